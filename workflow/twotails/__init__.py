@@ -1,0 +1,1 @@
+"""twotails tells why examples are hard: mislabeled, rare or complex."""

@@ -1,0 +1,71 @@
+"""Settings for reading data and planting noise in it."""
+
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from twotails.config.base import Settings
+
+
+class Data(Settings):
+    path: str | None = None
+    """An image folder, a table, or a folder of Parquet shards."""
+    name: Literal["digits"] | None = None
+    """A built-in data set, instead of `path`."""
+    test: str | None = None
+    """A test set, laid out like the data. It is never trained on and gets no verdicts."""
+    test_share: float = Field(0.0, ge=0, lt=1)
+    """Where there is no test set, hold out this share of the data as one."""
+    label_column: str | None = None
+    """The labels to audit. Like the next four, it is detected where that is unambiguous."""
+    image_column: str | None = None
+    """Images, or their paths relative to the table."""
+    text_column: str | None = None
+    """Text."""
+    features_column: str | None = None
+    """Ready-made embeddings."""
+    id_column: str | None = None
+    """Unique ids."""
+    group_column: str | None = None
+    """Rows that share a value here (one patient, one video) stay in one half and one fold."""
+    truth_column: str | None = None
+    """The right labels, where known. They only measure the verdicts."""
+    cscore_column: str | None = None
+    """Consistency scores, for CScore-Noise."""
+    missing_labels: list[str] = []
+    """Spellings that mean "no label", such as `NA`. All others are read literally."""
+    first: PositiveInt | None = None
+    """Read only the first so many examples."""
+    limit: PositiveInt | None = None
+    """Read only a seeded sample of so many examples."""
+    seed: NonNegativeInt = 0
+    """Seeds `limit` and `test_share`."""
+
+    @model_validator(mode="after")
+    def _check_choices(self) -> Self:
+        if self.path and self.name:
+            raise ValueError("give `path` or `name`, not both")
+        if self.test and self.test_share:
+            raise ValueError("give `test` or `test_share`, not both")
+        if sum(map(bool, (self.image_column, self.text_column, self.features_column))) > 1:
+            raise ValueError("give one of `image_column`, `text_column` and `features_column`")
+        return self
+
+
+class Stratify(Settings):
+    kind: Literal["none", "flips", "frequency_noise", "cscore_noise"] = "none"
+    """The noise to plant. An audit plants none."""
+    flip_share: float = Field(0.1, gt=0, lt=1)
+    """For `flips`: the share of labels that become another class."""
+    noisy_share: float = Field(0.2, ge=0, lt=1)
+    """For the two long-tail kinds: the share whose labels are shuffled."""
+    atypical_share: float = Field(0.2, ge=0, lt=1)
+    """For the two long-tail kinds: the share that is atypical."""
+    seed: NonNegativeInt = 0
+    """Seeds the noise, the halves and the folds."""
+
+    @model_validator(mode="after")
+    def _leave_room_for_typical(self) -> Self:
+        if self.noisy_share + self.atypical_share >= 1:
+            raise ValueError("`noisy_share` and `atypical_share` must add up to less than 1")
+        return self

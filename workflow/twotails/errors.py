@@ -1,0 +1,16 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(Exception):
+    """A mistake the user can fix. It is shown without a traceback, so it names cause and fix."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that points from an unknown word to the nearest known one, or lists them all."""
+    choices = list(known)
+    if nearest := get_close_matches(word, choices, n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from: {', '.join(choices)}."

@@ -1,0 +1,1 @@
+"""Every table that twotails stores, each with one declared schema."""

@@ -1,0 +1,30 @@
+"""The words in which schemas are declared. A column's description goes into the reference."""
+
+import pyarrow as pa
+
+from twotails.tables.table import Table
+
+TEXT = pa.string()
+BYTES = pa.binary()
+FLAG = pa.bool_()
+INTEGER = pa.int32()
+SINGLE = pa.float32()
+DOUBLE = pa.float64()
+VECTOR = pa.list_(pa.float32())
+
+
+def column(name: str, kind: pa.DataType, description: str) -> pa.Field:
+    return pa.field(name, kind, nullable=False, metadata={"description": description})
+
+
+def optional(name: str, kind: pa.DataType, description: str) -> pa.Field:
+    return column(name, kind, description).with_nullable(True)
+
+
+def declare(name: str, *columns: pa.Field) -> Table:
+    return Table(name, pa.schema(columns))
+
+
+EXAMPLE_ID = column("example_id", TEXT, "Relative path, else the id column, else the row number")
+ROW_ID = column("row_id", INTEGER, "A training row; copies of an example have one each")
+EPOCH = column("epoch", INTEGER, "Counted from 1")
