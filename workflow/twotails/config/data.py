@@ -34,6 +34,10 @@ class Data(Settings):
     """Consistency scores, for CScore-Noise."""
     missing_labels: list[str] = []
     """Spellings that mean "no label", such as `NA`. All others are read literally."""
+    minus_one_is_class: bool = False
+    """Read the label -1 as a class even where it seems to mean unlabelled."""
+    encoding: str | None = None
+    """The encoding of a CSV, TSV or JSON Lines file, such as `cp1250`, if it is misdetected."""
     first: PositiveInt | None = None
     """Read only the first so many examples."""
     limit: PositiveInt | None = None
@@ -49,6 +53,10 @@ class Data(Settings):
             raise ValueError("give `test` or `test_share`, not both")
         if sum(map(bool, (self.image_column, self.text_column, self.features_column))) > 1:
             raise ValueError("give one of `image_column`, `text_column` and `features_column`")
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f"unknown `encoding` {self.encoding!r}; try `cp1252`") from None
         return self
 
 

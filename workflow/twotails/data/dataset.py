@@ -1,0 +1,22 @@
+"""What reading a user's data gives."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+Kind = Literal["image", "text", "features"]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    kind: Kind
+    examples: pd.DataFrame
+    """The usable examples, with the columns of `EXAMPLES`."""
+    test_examples: pd.DataFrame
+    """The same for the test set, whose ids may repeat those of `examples`. Often empty."""
+    skipped: pd.DataFrame
+    """What was left out. A test input's id starts with `test/` and its reason with `test set: `."""
+    layout: list[str]
+    """What was detected, in short lines."""
+    warnings: list[str]

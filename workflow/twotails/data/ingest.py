@@ -1,0 +1,123 @@
+"""Read a data set, decode every input, and keep the examples that can be used."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+import pyarrow as pa
+
+from twotails.config.data import Data
+from twotails.data.dataset import Dataset
+from twotails.data.readers.classes import describe_odd_classes, require_two_classes
+from twotails.data.readers.holdout import choose_held_out, divide_inputs
+from twotails.data.readers.listing import Listing
+from twotails.data.readers.scan import Scan, scan, select
+from twotails.data.readers.splits import Splits, open_splits
+from twotails.errors import UserError
+from twotails.files import remove
+from twotails.tables.data import EXAMPLES, INPUTS, SKIPPED
+
+
+def read_dataset(
+    settings: Data, *, inputs: Path | None = None, test_inputs: Path | None = None
+) -> Dataset:
+    """Where paths are given, the inputs are streamed there, in the order of the examples."""
+    try:
+        if settings.test_share and test_inputs and not inputs:
+            with TemporaryDirectory() as scratch:  # Held-out inputs are cut from all the inputs.
+                return _read(settings, Path(scratch, "inputs.parquet"), test_inputs)
+        return _read(settings, inputs, test_inputs)
+    except BaseException as error:
+        for path in filter(None, (inputs, test_inputs)):
+            remove(path)
+        if isinstance(error, PermissionError):
+            raise UserError(f"No access to {error.filename}. Check its permissions.") from error
+        raise
+
+
+def _read(settings: Data, inputs: Path | None, test_inputs: Path | None) -> Dataset:
+    splits = open_splits(settings)
+    listing = select(splits.data, settings)
+    require_two_classes(listing.origin, listing.labelled(), listing.skipped())
+    # A test set that the user named is opened first, so that a mistake in it shows at once.
+    named_test = splits.tests[0]() if settings.test else None
+    data = scan(listing, inputs)
+    require_two_classes(listing.origin, data.examples, data.skipped)
+
+    if named_test:
+        test = _scan_test(named_test, data, settings, test_inputs)
+    else:
+        test = _scan_found_test(splits, data, settings, test_inputs)
+    if settings.test_share and test.examples.empty:
+        data, test = _hold_out(data, test, settings, inputs, test_inputs)
+        require_two_classes(listing.origin, data.examples, data.skipped)
+    elif settings.test_share:
+        test.layout.append("`test_share` is not used, since there is a test set")
+
+    return Dataset(
+        kind=listing.kind,
+        examples=_as_examples(data.examples),
+        test_examples=_as_examples(test.examples),
+        skipped=pd.concat([data.skipped, _mark_as_test(test.skipped)], ignore_index=True),
+        layout=data.layout + [f"Test set: {line}" for line in test.layout],
+        warnings=data.warnings + describe_odd_classes(data.examples["label"]) + test.warnings,
+    )
+
+
+def _scan_test(listing: Listing, data: Scan, settings: Data, path: Path | None) -> Scan:
+    listing = select(listing, settings).keeping_classes(set(data.examples["label"]))
+    test = scan(listing, path)
+    if test.examples.empty:
+        causes = test.skipped["reason"].mode()
+        cause = f"most often: {causes[0]}" if len(causes) else "it is empty"
+        raise UserError(
+            f"{listing.origin} holds no usable test example ({cause}). "
+            "Set `test` to a test set that is labelled like the data."
+        )
+    return replace(test, warnings=[f"Test set: {warning}" for warning in test.warnings])
+
+
+def _scan_found_test(splits: Splits, data: Scan, settings: Data, path: Path | None) -> Scan:
+    """The first usable test set among those that lie beside the data, else an empty one."""
+    warnings = []
+    for open_test in splits.tests:
+        try:
+            test = _scan_test(open_test(), data, settings, path)
+        except UserError as error:
+            warnings.append(f"A test set was found but is not used. {error}")
+        else:
+            return replace(test, warnings=warnings + test.warnings)
+    if path:
+        INPUTS.write(path, INPUTS.empty(), {"kind": splits.data.kind})
+    return Scan(EXAMPLES.empty(), SKIPPED.empty(), [], warnings)
+
+
+def _hold_out(
+    data: Scan, no_test: Scan, settings: Data, inputs: Path | None, test_inputs: Path | None
+) -> tuple[Scan, Scan]:
+    is_test = choose_held_out(data.examples, share=settings.test_share, seed=settings.seed)
+    if inputs:
+        divide_inputs(inputs, test_inputs, is_test)
+    line = f"{is_test.sum():,} examples held out of the data"
+    return (
+        replace(data, examples=data.examples[~is_test]),
+        replace(no_test, examples=data.examples[is_test], layout=[line]),
+    )
+
+
+def _as_examples(rows: pd.DataFrame) -> pd.DataFrame:
+    """With the types that reading the stored table gives."""
+    columns = {
+        field.name: pa.array(rows[field.name], field.type, from_pandas=True)
+        for field in EXAMPLES.schema
+    }
+    return pa.table(columns).to_pandas()
+
+
+def _mark_as_test(skipped: pd.DataFrame) -> pd.DataFrame:
+    ids = skipped["example_id"]
+    return skipped.assign(
+        example_id=ids.where(ids.str.lower().str.startswith("test/"), "test/" + ids),
+        reason="test set: " + skipped["reason"],
+    )

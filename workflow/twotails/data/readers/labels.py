@@ -1,0 +1,144 @@
+"""From the cells of a label column to class names, or to reasons why a row has none."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from twotails.config.data import Data
+from twotails.data.readers.contents import MAX_CELL_CHARACTERS
+from twotails.data.readers.sheet import is_blank
+from twotails.data.readers.wording import name_some, shorten_quote
+from twotails.errors import UserError
+
+WHOLE_WITH_POINT = re.compile(r"([-+]?\d+)\.0+")
+LOOKS_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "\\n", "?"}
+
+
+@dataclass(frozen=True)
+class Labels:
+    values: list[str | None]
+    reasons: list[str | None]
+    warnings: list[str]
+
+
+def spell(cell: Any) -> str | None:
+    """A cell as text, or None where it is empty. `1.0` and `1` are both "1"."""
+    if is_blank(cell):
+        return None
+    if isinstance(cell, bytes):
+        cell = cell.decode(errors="backslashreplace")
+    text = str(cell).encode(errors="backslashreplace").decode()
+    return whole[1] if (whole := WHOLE_WITH_POINT.fullmatch(text)) else text
+
+
+def read_labels(
+    cells: list[Any],
+    where: str,
+    class_names: list[str] | None,
+    settings: Data,
+    classes_of_data: set[str] | None = None,
+) -> Labels:
+    """`where` names the file and column. A test set passes the classes of its data."""
+    spelled = [spell(_single(cell, where)) for cell in cells]
+    counts = Counter(filter(None, spelled))
+    missing = {spell(label) for label in settings.missing_labels}
+    reason_for: dict[str | None, str] = {None: "empty label"}
+    name_of = {label: label for label in counts}
+    warnings: list[str] = []
+    if class_names:
+        name_of = _name_numbers(counts, class_names, where)
+    else:
+        _refuse_joined_labels(set(counts) - missing, where)
+    for label, name in name_of.items():
+        if label in missing or name in missing:
+            reason_for[label] = f"the label {name!r} is listed in `missing_labels`"
+    classes = Counter({label: n for label, n in counts.items() if label not in reason_for})
+
+    if "-1" in classes:
+        if class_names or classes_of_data is not None:
+            is_class = not class_names and "-1" in (classes_of_data or ())
+        else:
+            is_class, warnings = _judge_minus_one(classes, settings)
+        if not is_class:
+            reason_for["-1"] = "the label -1 means unlabelled"
+    suspects = sorted(label for label in classes if label.strip().casefold() in LOOKS_MISSING)
+    if suspects:
+        warnings.append(
+            f"These labels are read literally, as classes: {name_some(suspects)}. If they mean "
+            "that the label is missing, list them in `missing_labels`."
+        )
+    values = [None if label is None or label in reason_for else name_of[label] for label in spelled]
+    return Labels(values, [reason_for.get(label) for label in spelled], warnings)
+
+
+def _single(cell: Any, where: str) -> Any:
+    if isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS:
+        raise UserError(
+            f"{where} has a cell of more than the limit of {MAX_CELL_CHARACTERS:,} characters. "
+            "Shorten it or remove its row."
+        )
+    if not isinstance(cell, list | dict | np.ndarray):
+        return cell
+    if isinstance(cell, dict) or len(cell) > 1:
+        raise _multi_label_error(cell, where)
+    return _single(cell[0], where) if len(cell) else None
+
+
+def _refuse_joined_labels(labels: set[str], where: str) -> None:
+    """A comma alone proves nothing ("tench, Tinca tinca"), unless it joins other labels."""
+    alone = {label.strip() for label in labels}
+    shared = Counter(part for label in labels for part in _parts(label, "[;|]"))
+    for label in sorted(labels):
+        joins_labels = len(_parts(label, "[,;|]") & alone - {label.strip()}) > 1
+        joins_tags = sum(shared[part] > 1 for part in _parts(label, "[;|]")) > 1
+        if joins_labels or joins_tags or _is_printed_list(label):
+            raise _multi_label_error(label, where)
+
+
+def _parts(label: str, separators: str) -> set[str]:
+    return {part.strip() for part in re.split(separators, label)}
+
+
+def _is_printed_list(label: str) -> bool:
+    text = label.strip()
+    return text[:1] + text[-1:] in ("[]", "{}") and bool(re.search(r""",|['"\d] ['"\d]""", text))
+
+
+def _multi_label_error(cell: Any, where: str) -> UserError:
+    return UserError(
+        f"{where} holds several labels in one cell, such as {shorten_quote(str(cell))}, and "
+        "multi-label data is not supported. Give each row one label."
+    )
+
+
+def _name_numbers(counts: Counter[str], class_names: list[str], where: str) -> dict[str, str]:
+    name_of = {name: name for name in ("-1", *class_names)}
+    name_of |= {str(number): name for number, name in enumerate(class_names)}
+    if unknown := sorted(counts.keys() - name_of.keys()):
+        raise UserError(
+            f"{where} holds {name_some(unknown)}, but the file's metadata names only "
+            f"{len(class_names)} classes, counted from 0. Correct the labels or the metadata."
+        )
+    return {label: name_of[label] for label in counts}
+
+
+def _judge_minus_one(counts: Counter[str], settings: Data) -> tuple[bool, list[str]]:
+    """Whether -1 is a class, with a warning where the labels leave that open."""
+    others = {label.strip().removeprefix("+"): n for label, n in counts.items() if label != "-1"}
+    has_negatives = any(re.match(r"-\d", label) for label in others)
+    if settings.minus_one_is_class or has_negatives or others.keys() == {"1"}:
+        return True, []
+    if others.keys() != {"0", "1"}:
+        return False, []
+    if counts["-1"] >= min(others.values()) / 2:
+        return True, [
+            "The labels are -1, 0 and 1, and -1 is common, so it is read as a class. "
+            "If it means unlabelled, list it in `missing_labels`."
+        ]
+    return False, [
+        "The labels are -1, 0 and 1, and -1 is rare, so it is read as unlabelled. "
+        "If it is a class, set `minus_one_is_class`."
+    ]

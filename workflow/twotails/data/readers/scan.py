@@ -1,0 +1,103 @@
+"""Decode the inputs of a listing, a batch at a time, and store those that are sound."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from joblib import cpu_count
+
+from twotails.config.data import Data
+from twotails.data.readers.contents import TooLargeError, UnusableError, check_content
+from twotails.data.readers.listing import Listing, skipped_rows
+from twotails.errors import UserError
+from twotails.progress import Progress
+from twotails.seeds import derive_seed
+from twotails.tables.data import INPUTS
+
+BATCH_ROWS = {"image": 256, "text": 4096, "features": 2048}
+MOST_THREADS = 8  # Each may hold one decoded image of the largest size.
+
+
+@dataclass(frozen=True)
+class Scan:
+    examples: pd.DataFrame
+    """The listing's usable rows, with their `content_hash`."""
+    skipped: pd.DataFrame
+    layout: list[str]
+    warnings: list[str]
+
+
+def select(listing: Listing, settings: Data) -> Listing:
+    """The rows that `first` and `limit` leave, in their order."""
+    rows, layout = listing.rows, list(listing.layout)
+    if settings.first and settings.first < len(rows):
+        layout.append(f"The first {settings.first:,} of {len(rows):,} examples")
+        if listing.is_sorted_by_class:  # Its first rows would all be of one class.
+            turn = rows.groupby("label", dropna=False).cumcount()
+            rows = rows.loc[turn.sort_values(kind="stable").index]
+        rows = rows.head(settings.first)
+    if settings.limit and settings.limit < len(rows):
+        layout.append(f"A sample of {settings.limit:,} of {len(rows):,} examples")
+        generator = np.random.default_rng(derive_seed(settings.seed, "limit"))
+        rows = rows.iloc[generator.choice(len(rows), settings.limit, replace=False)]
+    return replace(listing, rows=rows.sort_index(), layout=layout)
+
+
+def scan(listing: Listing, path: Path | None) -> Scan:
+    """Writes the inputs table to `path`, where one is given."""
+    labelled = listing.labelled()
+    pending = zip(labelled["example_id"], listing.load(labelled.index.to_numpy()), strict=True)
+    progress = Progress("example", len(labelled))
+    check = partial(_check, listing)
+    hashes, reasons = [], []
+    with _appending(path, listing.kind) as append, _mapping(listing.kind) as map_rows:
+        while batch := list(islice(pending, BATCH_ROWS[listing.kind])):
+            checked = list(map_rows(check, batch))
+            append([row for row in checked if "reason" not in row])
+            hashes += [row.get("content_hash") for row in checked]
+            reasons += [row.get("reason") for row in checked]
+            progress.advance(len(batch))
+    rows = listing.rows.copy()
+    rows.loc[labelled.index, "reason"] = pd.Series(reasons, labelled.index, dtype=object)
+    rows["content_hash"] = pd.Series(hashes, labelled.index, dtype=object)
+    return Scan(rows[rows["reason"].isna()], skipped_rows(rows), listing.layout, listing.warnings)
+
+
+def _check(listing: Listing, example: tuple[str, Any]) -> dict[str, Any]:
+    example_id, content = example
+    try:
+        stored = check_content(content, listing.kind, listing.vector_length)
+    except UnusableError as error:
+        return {"reason": str(error)}
+    except TooLargeError as error:
+        raise UserError(
+            f"{listing.origin}: example {example_id!r} has {error}. Make it smaller or remove it."
+        ) from error
+    return {"example_id": example_id, **stored}
+
+
+@contextmanager
+def _mapping(kind: str) -> Iterator[Callable[..., Iterator[Any]]]:
+    """Only image decoders release the interpreter's lock; threads would slow the other kinds."""
+    if kind != "image":
+        yield map
+        return
+    with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as pool:
+        yield pool.map
+
+
+@contextmanager
+def _appending(path: Path | None, kind: str) -> Iterator[Callable[[list[dict[str, Any]]], None]]:
+    if path is None:
+        yield lambda rows: None
+        return
+    with INPUTS.appending(path, {"kind": kind}) as append:
+        yield lambda rows: append(pa.Table.from_pylist(rows, INPUTS.schema)) if rows else None

@@ -1,0 +1,80 @@
+"""From the settings to the data and its possible test sets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from twotails.config.data import Data
+from twotails.data.readers.columns import ROLES, Columns, choose_columns
+from twotails.data.readers.digits import list_digits
+from twotails.data.readers.folder import ImageFolder
+from twotails.data.readers.formats import open_sheet
+from twotails.data.readers.listing import Listing
+from twotails.data.readers.locate import data_files, locate, test_candidates
+from twotails.data.readers.table import list_table, list_test_table
+from twotails.data.readers.wording import name_some
+from twotails.errors import UserError
+
+
+@dataclass(frozen=True)
+class Splits:
+    data: Listing
+    tests: list[Callable[[], Listing]]
+    """Each opens a test set: the one that the user named, else those found, the best first."""
+
+
+def open_splits(settings: Data) -> Splits:
+    if not (settings.path or settings.name):
+        raise UserError("No data is given. Set `path` to an image folder or a table.")
+    source = locate(settings.path, settings.test) if settings.path else None
+    tests: list[Callable[[], Listing]] = []
+    if isinstance(source, dict):
+        files = data_files(source)
+        sheet = open_sheet(files, settings)
+        columns = choose_columns(sheet, settings)
+        data = list_table(sheet, columns, settings)
+        candidates = [found for found in test_candidates(source) if found != files]
+        tests = [partial(_list_test_files, found, columns, settings, data) for found in candidates]
+        if others := [file.name for found in source.values() if found != files for file in found]:
+            data.layout.append(f"Not audited: {name_some(others)}")
+    else:
+        data = source.list_data(settings) if source else list_digits()
+        columns = Columns("image", {})
+        _refuse_column_settings(settings, data)
+        if source and source.has_test_split():
+            tests = [partial(source.list_test, settings)]
+    if settings.test:
+        tests = [partial(_list_named_test, settings.test, columns, settings, data)]
+    return Splits(data, tests)
+
+
+def _refuse_column_settings(settings: Data, data: Listing) -> None:
+    for role in ROLES:
+        if getattr(settings, f"{role}_column"):
+            raise UserError(
+                f"{data.origin}: `{role}_column` is set, but these images come without a table. "
+                "Remove the setting, or point to a table of image paths."
+            )
+
+
+def _list_named_test(path: str, columns: Columns, settings: Data, data: Listing) -> Listing:
+    source = locate(path)
+    if isinstance(source, ImageFolder):
+        return _require_same_kind(source.list_test(settings), data)
+    files = next(iter(test_candidates(source)), None) or data_files(source)
+    return _list_test_files(files, columns, settings, data)
+
+
+def _list_test_files(files: list[Path], columns: Columns, settings: Data, data: Listing) -> Listing:
+    test = list_test_table(open_sheet(files, settings), columns, settings, data)
+    return _require_same_kind(test, data)
+
+
+def _require_same_kind(test: Listing, data: Listing) -> Listing:
+    if test.kind != data.kind:
+        raise UserError(
+            f"{test.origin} holds {test.kind} inputs, and the data holds {data.kind} inputs. "
+            "Set `test` to a test set of the same kind."
+        )
+    return test
