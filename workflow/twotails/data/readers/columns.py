@@ -69,6 +69,8 @@ def _detect_the_rest(sheet: Sheet, chosen: dict[str, str]) -> Columns:
         # Ids may be the paths of the images.
         usable = free() + [name for name in [chosen.get("id")] if name and _has_paths(sheet, name)]
         kinds = _input_candidates(sheet, usable)
+        if len(kinds) > 1 and "label" not in chosen:  # One of them may be the labels.
+            raise _not_found(sheet, "the labels", "`label_column`")
         setting = "one of `image_column`, `text_column` and `features_column`"
         name = _only(sheet, list(kinds), "the images, text or embeddings", setting)
         kind = kinds[name]
@@ -87,11 +89,15 @@ def _only(sheet: Sheet, candidates: list[str], what: str, setting: str) -> str:
             f"{what}. Choose with {setting}."
         )
     if not candidates:
-        raise UserError(
-            f"{sheet.origin}: no column seems to hold {what}, among {name_some(sheet.columns)}. "
-            f"Name it with {setting}, or add a header row if there is none."
-        )
+        raise _not_found(sheet, what, setting)
     return candidates[0]
+
+
+def _not_found(sheet: Sheet, what: str, setting: str) -> UserError:
+    return UserError(
+        f"{sheet.origin}: no column seems to hold {what}, among {name_some(sheet.columns)}. "
+        f"Name it with {setting}, or add a header row if there is none."
+    )
 
 
 def _label_candidates(sheet: Sheet, free: list[str]) -> list[str]:
@@ -121,7 +127,7 @@ def _input_candidates(sheet: Sheet, free: list[str]) -> dict[str, Kind]:
             sure[name] = "features"
         elif names.plain(name) in names.TEXT_NAMES:
             sure[name] = "text"
-        elif _mostly(sheet, name, _is_prose):
+        elif _mostly(sheet, name, _is_prose) and not names.is_label_name(name):
             texts.append(name)
     likely = [name for name in texts if names.LIKELY_TEXT_WORDS & set(names.words_of(name))]
     return sure or dict.fromkeys(likely or texts, "text")

@@ -1,7 +1,10 @@
 """The encoding of a text file, and its lines."""
 
 import codecs
+import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -11,6 +14,8 @@ from twotails.errors import UserError
 
 SAMPLE_LINES = 200
 WESTERN = "cp1252"
+# Bytes that Windows-1252 leaves undefined, or a run of letters as in other scripts.
+NOT_WESTERN = re.compile(rb"[\x81\x8d\x8f\x90\x9d]|(?!(.)\1\1)[\x80-\xff]{6}")
 FIX = "Save it as UTF-8, or name its encoding in `encoding`."
 
 
@@ -31,30 +36,36 @@ class TextFile:
             with self.path.open(encoding=self.encoding, newline="") as file:
                 yield from (line.removeprefix("\ufeff") for line in file)
         except UnicodeError as error:
-            raise UserError(f"{self.path} is not valid {self.encoding} text. {FIX}") from error
+            raise UserError(
+                f"{self.path}: line {self._first_bad_line()} is not valid {self.encoding}. {FIX}"
+            ) from error
+
+    def _first_bad_line(self) -> int:
+        # The decoder reads ahead, so the line being read when it fails is an earlier one.
+        with suppress(UnicodeError), self.path.open(encoding=self.encoding, errors="replace") as f:
+            return next((number for number, line in enumerate(f, start=1) if "\ufffd" in line), 1)
+        return 1
 
 
 def _detect(path: Path) -> str:
     with path.open("rb") as file:
-        sample = file.read(4096)
-        if b"\0" not in sample:  # Else UTF-16 or UTF-32, whose lines cannot be cut as bytes.
-            file.seek(0)
-            # The first accent may come after any number of plain lines.
-            sample = b"".join(islice(filter(_is_not_utf8, file), SAMPLE_LINES))
-    if not sample:
+        # This tells the Unicode encodings apart by their marks or zero bytes, in any text.
+        if (unicode := json.detect_encoding(file.read(4))) != "utf-8":
+            return unicode
+        file.seek(0)
+        # The first accent may come after any number of plain lines.
+        accented = list(islice((line for line in file if not line.isascii()), SAMPLE_LINES))
+    if not accented or sum(map(_is_utf8, accented)) > len(accented) / 2:
         return "utf-8"
-    matches = from_bytes(sample)
-    # A few accents fit many code pages equally well, and Windows-1252 is by far the most used.
-    if b"\0" not in sample and _could_be_western(sample):
+    sample = b"".join(accented)
+    # A few accents fit many code pages equally well, and statistics then pick one at random.
+    # Windows-1252 is by far the most used, so it stands unless the bytes speak against it.
+    if not NOT_WESTERN.search(sample):
         return WESTERN
-    if not (best := matches.best()):
+    if not (best := from_bytes(sample).best()):
         raise UserError(f"{path} is not text in an encoding that can be recognised. {FIX}")
     return best.encoding
 
 
-def _is_not_utf8(line: bytes) -> bool:
-    return not line.isascii() and line.decode(errors="ignore").encode() != line
-
-
-def _could_be_western(sample: bytes) -> bool:
-    return bool(from_bytes(sample, cp_isolation=[WESTERN]))
+def _is_utf8(line: bytes) -> bool:
+    return line.decode(errors="ignore").encode() == line

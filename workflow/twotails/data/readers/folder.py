@@ -5,11 +5,13 @@ from pathlib import Path
 
 from twotails.config.data import Data
 from twotails.data.readers.listing import Listing, make_rows
-from twotails.data.readers.names import SPLITS, is_hidden, is_image_name
+from twotails.data.readers.names import SPLITS, is_hidden, is_image_name, words_of
 from twotails.data.readers.wording import name_some
 
 Parts = tuple[str, ...]
 """A file's path below the image folder."""
+
+STORAGE_WORDS = {*SPLITS, "images", "imgs", "masks"}
 
 
 class ImageFolder:
@@ -22,7 +24,10 @@ class ImageFolder:
         self.split_of = _find_splits(self.images)
 
     def has_classes(self) -> bool:
-        return len({self._class_of(parts) for parts in self.images} - {None}) >= 2
+        """Folders such as `train_images` and `test_images` are storage, not classes."""
+        folders = set(filter(None, map(self._class_of, self.images)))
+        is_storage = all(STORAGE_WORDS & set(words_of(name)) for name in folders)
+        return len(folders) >= 2 and not is_storage
 
     def has_test_split(self) -> bool:
         return "test" in self.split_of.values()

@@ -40,7 +40,8 @@ class JsonLinesSheet(Sheet):
             try:
                 record = json.loads(line, strict=False)
             except (ValueError, RecursionError) as error:
-                raise self._refusal(number, f"is not valid JSON ({error})") from error
+                cause = getattr(error, "msg", error)  # Its full text always says "line 1".
+                raise self._refusal(number, f"is not valid JSON ({cause})") from error
             if not isinstance(record, dict):
                 raise self._refusal(number, "is not a JSON object")
             yield record

@@ -1,20 +1,22 @@
 """From the cells of a label column to class names, or to reasons why a row has none."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
-import numpy as np
-
 from twotails.config.data import Data
-from twotails.data.readers.contents import MAX_CELL_CHARACTERS
+from twotails.data.readers.multi_label import refuse_joined_labels, single_label
 from twotails.data.readers.sheet import is_blank
-from twotails.data.readers.wording import name_some, shorten_quote
+from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
 
 WHOLE_WITH_POINT = re.compile(r"([-+]?\d+)\.0+")
+WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE]\+\d\d")  # As `numpy.savetxt` writes labels.
 LOOKS_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "\\n", "?"}
+LOOKS_MISSING |= {"inf", "#div/0!", "#value!", "#ref!", "#name?"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ def spell(cell: Any) -> str | None:
     if isinstance(cell, bytes):
         cell = cell.decode(errors="backslashreplace")
     text = str(cell).encode(errors="backslashreplace").decode()
+    if WITH_EXPONENT.fullmatch(text) and (number := Decimal(text)) == int(number):
+        return str(int(number))
     return whole[1] if (whole := WHOLE_WITH_POINT.fullmatch(text)) else text
 
 
@@ -42,16 +46,16 @@ def read_labels(
     classes_of_data: set[str] | None = None,
 ) -> Labels:
     """`where` names the file and column. A test set passes the classes of its data."""
-    spelled = [spell(_single(cell, where)) for cell in cells]
+    spelled = [spell(single_label(cell, where)) for cell in cells]
     counts = Counter(filter(None, spelled))
     missing = {spell(label) for label in settings.missing_labels}
     reason_for: dict[str | None, str] = {None: "empty label"}
-    name_of = {label: label for label in counts}
     warnings: list[str] = []
     if class_names:
         name_of = _name_numbers(counts, class_names, where)
     else:
-        _refuse_joined_labels(set(counts) - missing, where)
+        refuse_joined_labels(set(counts) - missing, where)
+        name_of = _unify_accents(counts)
     for label, name in name_of.items():
         if label in missing or name in missing:
             reason_for[label] = f"the label {name!r} is listed in `missing_labels`"
@@ -74,46 +78,6 @@ def read_labels(
     return Labels(values, [reason_for.get(label) for label in spelled], warnings)
 
 
-def _single(cell: Any, where: str) -> Any:
-    if isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS:
-        raise UserError(
-            f"{where} has a cell of more than the limit of {MAX_CELL_CHARACTERS:,} characters. "
-            "Shorten it or remove its row."
-        )
-    if not isinstance(cell, list | dict | np.ndarray):
-        return cell
-    if isinstance(cell, dict) or len(cell) > 1:
-        raise _multi_label_error(cell, where)
-    return _single(cell[0], where) if len(cell) else None
-
-
-def _refuse_joined_labels(labels: set[str], where: str) -> None:
-    """A comma alone proves nothing ("tench, Tinca tinca"), unless it joins other labels."""
-    alone = {label.strip() for label in labels}
-    shared = Counter(part for label in labels for part in _parts(label, "[;|]"))
-    for label in sorted(labels):
-        joins_labels = len(_parts(label, "[,;|]") & alone - {label.strip()}) > 1
-        joins_tags = sum(shared[part] > 1 for part in _parts(label, "[;|]")) > 1
-        if joins_labels or joins_tags or _is_printed_list(label):
-            raise _multi_label_error(label, where)
-
-
-def _parts(label: str, separators: str) -> set[str]:
-    return {part.strip() for part in re.split(separators, label)}
-
-
-def _is_printed_list(label: str) -> bool:
-    text = label.strip()
-    return text[:1] + text[-1:] in ("[]", "{}") and bool(re.search(r""",|['"\d] ['"\d]""", text))
-
-
-def _multi_label_error(cell: Any, where: str) -> UserError:
-    return UserError(
-        f"{where} holds several labels in one cell, such as {shorten_quote(str(cell))}, and "
-        "multi-label data is not supported. Give each row one label."
-    )
-
-
 def _name_numbers(counts: Counter[str], class_names: list[str], where: str) -> dict[str, str]:
     name_of = {name: name for name in ("-1", *class_names)}
     name_of |= {str(number): name for number, name in enumerate(class_names)}
@@ -123,6 +87,13 @@ def _name_numbers(counts: Counter[str], class_names: list[str], where: str) -> d
             f"{len(class_names)} classes, counted from 0. Correct the labels or the metadata."
         )
     return {label: name_of[label] for label in counts}
+
+
+def _unify_accents(counts: Counter[str]) -> dict[str, str]:
+    """An "é" may be one character or two, which look the same. The commoner spelling stands."""
+    composed = {label: unicodedata.normalize("NFC", label) for label in counts}
+    commonest = {composed[label]: label for label, _ in reversed(counts.most_common())}
+    return {label: commonest[composed[label]] for label in counts}
 
 
 def _judge_minus_one(counts: Counter[str], settings: Data) -> tuple[bool, list[str]]:

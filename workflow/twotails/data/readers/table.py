@@ -74,9 +74,8 @@ def example_ids(sheet: Sheet, columns: Columns, cells: dict[str, Any]) -> list[s
     ids = [c if isinstance(c, str) and c.isascii() and c.strip() else spell(c) for c in cells[name]]
     fix = "Give each row an id of its own, or choose another `id_column`."
     if None in ids:
-        raise UserError(
-            f"{sheet.origin}: data row {ids.index(None) + 1} has no id in the column {name!r}. {fix}"
-        )
+        row = ids.index(None) + 1
+        raise UserError(f"{sheet.origin}: data row {row} has no id in the column {name!r}. {fix}")
     if repeated := [value for value, count in Counter(ids).items() if count > 1]:
         raise UserError(
             f"{sheet.origin}: the column {name!r} has duplicate ids: {name_some(repeated)}. {fix}"
