@@ -1,0 +1,128 @@
+import csv
+import hashlib
+
+import pytest
+
+from unit.readers.samples import as_csv, write, write_table
+
+TEXTS = ["The café, really", 'He said "no"; twice', "null", "None", "NA", " two\nlines "]
+LABELS = ["pos", "neg"] * 3
+ROWS = [("text", "label"), *zip(TEXTS, LABELS, strict=True)]
+CLEAN = as_csv(ROWS)
+
+ORDINARY_FILES = {
+    "clean": CLEAN,
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 without a mark": CLEAN.encode("utf-16-be"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "crlf": as_csv(ROWS, lineterminator="\r\n"),
+    "semicolons": as_csv(ROWS, delimiter=";"),
+    "tabs": as_csv(ROWS, delimiter="\t"),
+    "all quoted tabs": as_csv(ROWS, delimiter="\t", quoting=csv.QUOTE_ALL),
+    "separator hint": "sep=;\n" + as_csv(ROWS, delimiter=";"),
+    "title": "Reviews\n\n" + CLEAN,
+    "padded title": "Reviews,\n,\n" + CLEAN,
+    "title with a comma": "Reviews, March\n" + CLEAN,
+    "empty rows": as_csv([(), *ROWS[:3], (), ("", ""), *ROWS[3:], ()]),
+    "header case": as_csv([(" TEXT", "Label "), *ROWS[1:]]),
+    "unusual header": "Export\n" + as_csv([("text", "mood"), *ROWS[1:]]),
+    "repeated header": as_csv([*ROWS[:3], ROWS[0], *ROWS[3:]]),
+    "trailing separators": as_csv([(*row, "") for row in ROWS]),
+}
+
+
+@pytest.mark.parametrize("form", ORDINARY_FILES)
+def test_ordinary_files_give_the_clean_result(tmp_path, read, form):
+    result = read(write(tmp_path / "data.csv", ORDINARY_FILES[form]))
+    assert (result.inputs["text"], result.labels) == (TEXTS, LABELS)
+    assert (result.ids, result.skipped) == (list("012345"), {})
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "jsonl", "parquet"])
+def test_every_format_gives_the_same(tmp_path, read, suffix):
+    result = read(
+        write_table(tmp_path / f"data.{suffix}", text=[*TEXTS, " "], label=[*LABELS, "a"])
+    )
+    assert (result.inputs["text"], result.labels) == (TEXTS, LABELS)
+    assert result.inputs["content_hash"][0] == hashlib.sha256(TEXTS[0].encode()).hexdigest()
+    assert result.skipped == {"6": "empty text"}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("é", "£5", "€", "½ °C", "Größe", "“déçu”…", "¿señor?")),
+        ("Это очень хороший фильм, мне понравился", "cp1251"),
+        ("これはとても良い映画でした", "shift_jis"),
+    ],
+)
+def test_short_files_in_old_encodings(tmp_path, read, text, encoding):
+    result = read(write(tmp_path / "data.csv", f'text,label\n"{text}",a\nb,b\n'.encode(encoding)))
+    assert result.inputs["text"] == [text, "b"]
+    assert "not UTF-8" in result.warnings
+
+
+def test_the_only_accent_may_come_late(tmp_path, read):
+    content = "text,label\n" + "plain,a\n" * 3000 + "café,b\n"
+    assert read(write(tmp_path / "data.csv", content.encode("cp1252"))).inputs["text"][-1] == "café"
+
+
+def test_the_encoding_can_be_named(tmp_path, read):
+    path = write(tmp_path / "data.csv", "text,label\nłąka,a\nb,b\n".encode("cp1250"))
+    assert read(path, encoding="cp1250").inputs["text"] == ["łąka", "b"]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"lone', "plain", "last"],
+        ['"opens', "between", 'closes"'],
+        ['"Whole"', '5" disk', '"a" and b'],
+    ],
+)
+def test_quotes_in_a_raw_tsv_are_text(tmp_path, read, texts):
+    lines = [f"{text}\t{number}\n" for number, text in enumerate(texts)]
+    result = read(write(tmp_path / "data.tsv", "sentence\tlabel\n" + "".join(lines)))
+    assert (result.inputs["text"], result.labels) == (texts, ["0", "1", "2"])
+
+
+def test_spaces_after_every_separator_are_not_content(tmp_path, read):
+    result = read(write(tmp_path / "data.csv", 'label, text\na, "x, y"\nb, z\n'))
+    assert result.inputs["text"] == ["x, y", "z"]
+
+
+def test_json_lines_with_windows_habits_and_gaps(tmp_path, read):
+    lines = ['{"Text": "é", "Label": 1}', "", '{"Text": "b"}', '{"Label": "0", "Text": "c"}']
+    lines += [r'{"Text": "\ud83d", "Label": 1}']
+    result = read(write(tmp_path / "data.jsonl", "\r\n".join(lines).encode("utf-16")))
+    assert (result.inputs["text"], result.labels) == (["é", "c"], ["1", "0"])
+    assert result.skipped == {"1": "empty label", "3": "the text is not valid Unicode"}
+
+
+REFUSED_FILES = {
+    "empty.csv": ("", "is empty"),
+    "header.csv": ("text,label\n", "no data rows"),
+    "headless.csv": ("good,pos\nbad,neg\nfine,pos\nnice,pos\n", "add a header row"),
+    "column.csv": ("text\na\nb\n", "two or more columns"),
+    "twice.csv": ("text,label,label\na,b,c\n", "several columns named 'label'"),
+    "wide.csv": ("text,label\na,x\nb, c,y\n", "line 3 has 3 cells"),
+    "quote.csv": ('text,label\na,x\n"b,y\nc,x\n', "line 3 has a stray or unclosed quote"),
+    "mixed.csv": ("text,label\né,x\nè,y\n".encode() + b"\xe9,x\n", "line 4 is not valid utf-8"),
+    "long.csv": (f"text,label\na,x\n{'b' * 1_000_001},y\n", "limit of 1,000,000 characters"),
+    "long.jsonl": (
+        f'{{"text": "a", "label": 0}}\n{{"text": "{"b" * 1_000_001}", "label": 1}}',
+        "limit of 1,000,000 characters",
+    ),
+    "cut.jsonl": ('{"text": "a", "label": 0}\n{"text": ', "line 2 is not valid JSON"),
+    "cut.parquet": ("PAR1", "cannot be read as Parquet"),
+    "book.xlsx": ("PK", "saved as .csv"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED_FILES)
+def test_refusals_name_the_file_and_the_cause(tmp_path, refusal, name):
+    content, cause = REFUSED_FILES[name]
+    message = refusal(write(tmp_path / name, content))
+    assert name in message
+    assert cause in message
