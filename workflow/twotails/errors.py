@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+ERROR_MARK = "twotails: error: "
+
 
 class UserError(Exception):
     """A mistake the user can fix. It is shown without a traceback, so it names cause and fix."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -16,7 +16,7 @@ from twotails.files import atomic
 
 METADATA_KEY = b"twotails"
 
-Rows = pd.DataFrame | pa.Table | Mapping[str, Any]
+Rows: TypeAlias = pd.DataFrame | pa.Table | Mapping[str, Any]
 Notes = dict[str, Any]
 
 

@@ -1,0 +1,115 @@
+"""Measurements against the truth, figures, tables and the record of the run."""
+
+
+rule evaluate:
+    input:
+        settings=paths.settings("evaluate"),
+        truth=paths.truth,
+        test_examples=paths.test_examples,
+        assignments=paths.assignments,
+        scores=paths.scores,
+        vog=paths.vog,
+        verdicts=paths.verdicts,
+        test_predictions=plan.test_predictions,
+    output:
+        detection=paths.table("detection"),
+        verdict_counts=paths.table("verdict_counts"),
+        accuracy=paths.table("accuracy"),
+        separation=paths.table("separation"),
+    log:
+        paths.log("evaluate"),
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "evaluate.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --truth {input.truth:q} --test-examples {input.test_examples:q}"
+        " --assignments {input.assignments:q} --scores {input.scores:q} --vog {input.vog:q}"
+        " --verdicts {input.verdicts:q} --test-predictions {input.test_predictions:q}"
+        " --detection {output.detection:q} --verdict-counts {output.verdict_counts:q}"
+        " --accuracy {output.accuracy:q} --separation {output.separation:q}"
+
+
+rule draw_figures:
+    input:
+        settings=paths.settings("draw_figures"),
+        truth=paths.truth,
+        inputs=paths.inputs,
+        assignments=paths.assignments,
+        vog=paths.vog,
+        verdicts=paths.verdicts,
+    output:
+        figures=directory(paths.figures),
+    log:
+        paths.log("draw_figures"),
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "draw_figures.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --truth {input.truth:q} --inputs {input.inputs:q} --assignments {input.assignments:q}"
+        " --vog {input.vog:q} --verdicts {input.verdicts:q} --figures {output.figures:q}"
+
+
+rule render_tables:
+    input:
+        settings=paths.settings("render_tables"),
+        examples=paths.examples,
+        skipped=paths.skipped,
+        verdicts=paths.verdicts,
+        detection=paths.table("detection"),
+        verdict_counts=paths.table("verdict_counts"),
+        accuracy=paths.table("accuracy"),
+        separation=paths.table("separation"),
+    output:
+        summary=paths.summary,
+        markdown=[paths.table(name, "md") for name in TABLES],
+    log:
+        paths.log("render_tables"),
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "render_tables.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --examples {input.examples:q} --skipped {input.skipped:q} --verdicts {input.verdicts:q}"
+        " --detection {input.detection:q} --verdict-counts {input.verdict_counts:q}"
+        " --accuracy {input.accuracy:q} --separation {input.separation:q}"
+        " --summary {output.summary:q}"
+
+
+rule record_run:
+    input:
+        settings=paths.settings("record_run"),
+        inputs=paths.inputs,
+        assignments=paths.assignments,
+        verdicts=paths.verdicts,
+    output:
+        record=paths.record,
+    log:
+        paths.log("record_run"),
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "record_run.py",
+        config=plan.all_settings,
+        training_threads=lambda wildcards, threads: launcher.threads,
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --config {params.config:q} --threads {params.training_threads}"
+        " --inputs {input.inputs:q} --assignments {input.assignments:q}"
+        " --record {output.record:q}"

@@ -1,0 +1,121 @@
+"""Scores and verdicts, from what training recorded. None of these rules sees the truth."""
+
+
+rule score_vog:
+    input:
+        settings=paths.settings("score_vog"),
+        packed=paths.packed,
+        packed_array=paths.packed_array,
+        assignments=paths.assignments,
+        checkpoints=paths.run_table("{run}", "checkpoints"),
+        weights=paths.weights("{run}"),
+        rolling_vog=plan.rolling_vog,
+    output:
+        raw_vog=paths.raw_vog("{run}", "{target}", "{shard}"),
+    log:
+        paths.log("score_vog/{run}/{target}-{shard}"),
+    conda:
+        CONDA
+    threads: launcher.threads
+    resources:
+        real_cores=lambda wildcards, threads: threads,
+        gpu=launcher.gpus,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "score_vog.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --target {wildcards.target} --shard {wildcards.shard} --packed {input.packed:q}"
+        " --assignments {input.assignments:q} --checkpoints {input.checkpoints:q}"
+        " --rolling-vog {input.rolling_vog:q} --raw-vog {output.raw_vog:q}"
+
+
+rule rank_vog:
+    input:
+        settings=paths.settings("rank_vog"),
+        assignments=paths.assignments,
+        raw_vog=plan.raw_vog,
+    output:
+        vog=paths.vog,
+    log:
+        paths.log("rank_vog"),
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "rank_vog.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --assignments {input.assignments:q} --raw-vog {input.raw_vog:q} --vog {output.vog:q}"
+
+
+rule score_dynamics:
+    input:
+        settings=paths.settings("score_dynamics"),
+        assignments=paths.assignments,
+        split_a=plan.split_tables(SPLIT_A, "dynamics"),
+        split_b=plan.split_tables(SPLIT_B, "dynamics"),
+    output:
+        scores=paths.scores,
+    log:
+        paths.log("score_dynamics"),
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "score_dynamics.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --assignments {input.assignments:q} --split-a {input.split_a:q}"
+        " --split-b {input.split_b:q} --scores {output.scores:q}"
+
+
+rule find_neighbours:
+    input:
+        settings=paths.settings("find_neighbours"),
+        assignments=paths.assignments,
+        representations=plan.split_tables(SPLIT_A, "representations"),
+    output:
+        neighbours=paths.neighbours,
+    log:
+        paths.log("find_neighbours"),
+    conda:
+        CONDA
+    threads: launcher.threads
+    resources:
+        real_cores=lambda wildcards, threads: threads,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "find_neighbours.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --assignments {input.assignments:q} --representations {input.representations:q}"
+        " --neighbours {output.neighbours:q}"
+
+
+rule diagnose:
+    input:
+        settings=paths.settings("diagnose"),
+        assignments=paths.assignments,
+        scores=paths.scores,
+        vog=paths.vog,
+        neighbours=paths.neighbours,
+    output:
+        verdicts=paths.verdicts,
+    log:
+        paths.log("diagnose"),
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "diagnose.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --assignments {input.assignments:q} --scores {input.scores:q} --vog {input.vog:q}"
+        " --neighbours {input.neighbours:q} --verdicts {output.verdicts:q}"

@@ -1,0 +1,64 @@
+"""Check the config, share out this machine, and give each stage its settings."""
+
+import re
+import sys
+from pathlib import Path
+
+from snakemake.settings.types import DeploymentMethod
+
+from twotails.config.experiment import Config
+from twotails.config.loading import validate
+from twotails.errors import ERROR_MARK, UserError
+from twotails.launch import Launcher
+from twotails.paths import AUGMENTED, SPLIT_A, SPLIT_B
+from twotails.plan import STAGES, TABLES, Plan
+
+try:
+    plan = Plan(validate(Config, config, "config"))
+except UserError as error:
+    sys.exit(f"{ERROR_MARK}{error}")
+
+paths = plan.paths
+launcher = Launcher(
+    plan, uses_conda=DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+)
+WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
+SCRIPTS = WORKFLOW / "scripts"
+CONDA = str(WORKFLOW.parent / "envs" / "conda.yaml")
+
+# `--cores 8` would start eight jobs on two cores, so jobs also share out the real ones.
+for resource, amount in {"real_cores": launcher.cores, "gpu": 1}.items():
+    if resource not in workflow.global_resources:
+        workflow.register_resource(resource, amount)
+
+
+resource_scopes:
+    real_cores="local",
+    gpu="local",
+
+
+wildcard_constraints:
+    experiment="|".join(map(re.escape, plan.experiments)),
+    stage="|".join(STAGES),
+    run=r"(split_a|augmented)/seed-\d+/[\w-]+",
+    seed=r"\d+",
+    half="0|1",
+    policy="none|standard|rolling",
+    target="loss|logit",
+    shard=r"\d+",
+
+
+rule write_settings:
+    """A stage reads its settings from this file, never from a config that may since have changed."""
+    output:
+        settings=paths.settings("{stage}"),
+    log:
+        paths.log("write_settings/{stage}"),
+    localrule: True
+    conda:
+        CONDA
+    priority: 100
+    params:
+        settings=plan.settings,
+    shell:
+        "printf '%s\\n' {params.settings:q} >{output.settings:q} 2>{log:q}"

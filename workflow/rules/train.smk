@@ -1,0 +1,92 @@
+"""Training. Each job keeps its own state, so one that is stopped resumes from its last epoch."""
+
+
+rule train_split_a:
+    input:
+        settings=paths.settings("train_split_a"),
+        packed=paths.packed,
+        packed_array=paths.packed_array,
+        assignments=paths.assignments,
+    output:
+        dynamics=paths.run_table(SPLIT_A, "dynamics"),
+        epochs=paths.run_table(SPLIT_A, "epochs"),
+        checkpoints=paths.run_table(SPLIT_A, "checkpoints"),
+        representations=paths.run_table(SPLIT_A, "representations"),
+        weights=directory(paths.weights(SPLIT_A)),
+    log:
+        paths.log(SPLIT_A),
+    conda:
+        CONDA
+    threads: launcher.threads
+    resources:
+        real_cores=lambda wildcards, threads: threads,
+        gpu=launcher.gpus,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "train_split_a.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --seed {wildcards.seed} --half {wildcards.half} --packed {input.packed:q}"
+        " --assignments {input.assignments:q} --dynamics {output.dynamics:q}"
+        " --epochs {output.epochs:q} --checkpoints {output.checkpoints:q}"
+        " --representations {output.representations:q}"
+
+
+rule finetune_split_b:
+    input:
+        settings=paths.settings("finetune_split_b"),
+        packed=paths.packed,
+        packed_array=paths.packed_array,
+        assignments=paths.assignments,
+        checkpoints=paths.run_table(SPLIT_A, "checkpoints"),
+        weights=paths.weights(SPLIT_A),
+    output:
+        dynamics=paths.run_table(SPLIT_B, "dynamics"),
+        epochs=paths.run_table(SPLIT_B, "epochs"),
+    log:
+        paths.log(SPLIT_B),
+    conda:
+        CONDA
+    threads: launcher.threads
+    resources:
+        real_cores=lambda wildcards, threads: threads,
+        gpu=launcher.gpus,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "finetune_split_b.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --packed {input.packed:q} --assignments {input.assignments:q}"
+        " --checkpoints {input.checkpoints:q} --dynamics {output.dynamics:q}"
+        " --epochs {output.epochs:q}"
+
+
+rule train_augmented:
+    input:
+        settings=plan.policy_settings,
+        packed=paths.packed,
+        packed_array=paths.packed_array,
+        assignments=paths.assignments,
+    output:
+        epochs=paths.run_table(AUGMENTED, "epochs"),
+        checkpoints=paths.run_table(AUGMENTED, "checkpoints"),
+        rolling_vog=paths.run_table(AUGMENTED, "rolling_vog"),
+        test_predictions=paths.run_table(AUGMENTED, "test_predictions"),
+        weights=directory(paths.weights(AUGMENTED)),
+    log:
+        paths.log(AUGMENTED),
+    conda:
+        CONDA
+    threads: launcher.threads
+    resources:
+        real_cores=lambda wildcards, threads: threads,
+        gpu=launcher.gpus,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "train_augmented.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --seed {wildcards.seed} --policy {wildcards.policy} --packed {input.packed:q}"
+        " --assignments {input.assignments:q} --epochs {output.epochs:q}"
+        " --checkpoints {output.checkpoints:q} --rolling-vog {output.rolling_vog:q}"
+        " --test-predictions {output.test_predictions:q}"

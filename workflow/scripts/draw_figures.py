@@ -1,0 +1,41 @@
+"""Draw the figures into one folder."""
+
+from pathlib import Path
+
+from twotails.config.experiment import StageSettings
+from twotails.files import atomic
+from twotails.report.gallery import draw_galleries
+from twotails.report.measures import vog_by_stratum
+from twotails.report.style import save_figure, use_style
+from twotails.report.time_map import draw_time_map
+from twotails.report.vog_by_epoch import draw_vog_by_epoch
+from twotails.stage import run_stage
+from twotails.tables.data import ASSIGNMENTS, TRUTH
+from twotails.tables.scores import VERDICTS, VOG
+
+
+def main(
+    settings: StageSettings,
+    *,
+    truth: Path,
+    inputs: Path,
+    assignments: Path,
+    vog: Path,
+    verdicts: Path,
+    figures: Path,
+) -> None:
+    judged, known = VERDICTS.read(verdicts), TRUTH.read(truth)
+    ranks = vog_by_stratum(VOG.read(vog), ASSIGNMENTS.read(assignments), known)
+    use_style()
+    drawn = {"learning_vs_forgetting": draw_time_map(judged, known)}
+    drawn |= draw_galleries(judged, inputs, size=settings.figures.gallery_size)
+    if not ranks.empty:
+        drawn["vog_by_epoch"] = draw_vog_by_epoch(ranks)
+    with atomic(figures) as draft:
+        draft.mkdir()
+        for name, figure in drawn.items():
+            save_figure(figure, draft / name, settings.figures)
+
+
+if __name__ == "__main__":
+    run_stage(main)

@@ -1,0 +1,31 @@
+"""Read the data into a table of labels and a table of inputs without labels."""
+
+from pathlib import Path
+
+from twotails.config.experiment import StageSettings
+from twotails.data.ingest import read_dataset
+from twotails.progress import log
+from twotails.stage import run_stage
+from twotails.tables.data import EXAMPLES, SKIPPED
+
+
+def main(
+    settings: StageSettings,
+    *,
+    examples: Path,
+    inputs: Path,
+    test_examples: Path,
+    test_inputs: Path,
+    skipped: Path,
+) -> None:
+    dataset = read_dataset(settings.data, inputs=inputs, test_inputs=test_inputs)
+    for line in dataset.layout:
+        log.info(line)
+    notes = {"kind": dataset.kind, "layout": dataset.layout, "warnings": dataset.warnings}
+    EXAMPLES.write(examples, dataset.examples, notes)
+    EXAMPLES.write(test_examples, dataset.test_examples)
+    SKIPPED.write(skipped, dataset.skipped)
+
+
+if __name__ == "__main__":
+    run_stage(main)

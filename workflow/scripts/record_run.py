@@ -1,0 +1,38 @@
+"""Record the resolved settings, the versions of the packages and a hash of the data."""
+
+import json
+import platform
+from importlib.metadata import requires, version
+from pathlib import Path
+from re import split
+
+from twotails.config.experiment import StageSettings
+from twotails.files import hash_text, write_text
+from twotails.stage import run_stage
+from twotails.tables.data import ASSIGNMENTS, INPUTS
+
+
+def main(
+    settings: StageSettings,
+    *,
+    config: str,
+    threads: int,
+    inputs: Path,
+    assignments: Path,
+    record: Path,
+) -> None:
+    packages = ["twotails"] + [split(r"[^\w.-]", line)[0] for line in requires("twotails") or []]
+    contents = INPUTS.read(inputs, ["example_id", "content_hash"])
+    labelled = ASSIGNMENTS.read(assignments, ["example_id", "label"]).merge(contents)
+    facts = {
+        "config": json.loads(config),
+        "data_sha256": hash_text(labelled.to_csv(index=False, lineterminator="\n")),
+        "threads": threads,
+        "platform": platform.platform(),
+        "versions": {"python": platform.python_version()} | {p: version(p) for p in packages},
+    }
+    write_text(record, json.dumps(facts, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    run_stage(main)

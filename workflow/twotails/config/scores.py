@@ -1,0 +1,46 @@
+"""Settings for scores, verdicts and figures. Only `vog` can retrain anything: a rolling run."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveInt
+
+from twotails.config.base import Settings
+
+Target = Literal["loss", "logit"]
+
+
+class Vog(Settings):
+    target: Target = "loss"
+    """What to differentiate. It drives rolling augmentation and fills the verdicts' `vog`."""
+    both_targets: bool = False
+    """Also score the other target, to compare them."""
+    label: Literal["given", "predicted"] = "given"
+    """The label whose logit or loss is differentiated."""
+    window: int | None = Field(None, ge=2)
+    """Use the last so many checkpoints. Unset: all so far."""
+    batch_size: PositiveInt = 128
+    """Changes speed and memory, not the scores."""
+    shards: PositiveInt = 1
+    """Jobs to cut each run's scoring into."""
+
+    @property
+    def targets(self) -> list[Target]:
+        return ["loss", "logit"] if self.both_targets else [self.target]
+
+
+class Verdicts(Settings):
+    mislabeled_cut: float = Field(0.5, gt=0, lt=1)
+    """`mislabeled` needs a `p_mislabeled` above this."""
+    late_rank: float = Field(0.8, gt=0, lt=1)
+    """An example is learnt late when its `learning_rank` is above this."""
+    rarity_cut: float = 1.0
+    """`rare` needs a `rarity` above this."""
+
+
+class Figures(Settings):
+    formats: list[Literal["png", "pdf", "svg"]] = Field(["png"], min_length=1)
+    """Each figure is saved in each of these."""
+    dpi: int = Field(150, ge=30, le=1200)
+    """Dots per inch."""
+    gallery_size: int = Field(24, ge=1, le=200)
+    """Examples in each verdict's gallery."""

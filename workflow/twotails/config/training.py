@@ -1,0 +1,83 @@
+"""Settings for the model and for each phase of training."""
+
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from twotails.config.base import Settings
+
+Policy = Literal["none", "standard", "rolling"]
+
+
+class Model(Settings):
+    name: Literal["small_cnn", "resnet9", "wide_resnet", "mlp"] = "small_cnn"
+    """The network to train."""
+    width: PositiveInt | None = None
+    """First-layer channels of `small_cnn` (24) and `resnet9` (64), the widening factor of
+    `wide_resnet` (10), or the hidden units of `mlp` (256)."""
+    depth: PositiveInt | None = None
+    """Layers of `wide_resnet` (28; 6n + 4), or hidden layers of `mlp` (2)."""
+    image_size: int | None = Field(None, ge=4, le=1024)
+    """Images are resized to a square of this side. Unset: their usual side, up to 64."""
+
+    @model_validator(mode="after")
+    def _check_depth(self) -> Self:
+        if self.name == "wide_resnet" and self.depth and (self.depth < 10 or self.depth % 6 != 4):
+            raise ValueError("the depth of `wide_resnet` must be 6n + 4, such as 10, 16, 22 or 28")
+        return self
+
+
+class Training(Settings):
+    epochs: PositiveInt = 30
+    """The most epochs to train for; the schedule spans them."""
+    batch_size: int = Field(64, ge=2)
+    """An epoch is cut into batches of nearly equal size, none larger than this."""
+    optimizer: Literal["sgd", "adamw"] = "sgd"
+    """The optimiser."""
+    learning_rate: PositiveFloat = 0.05
+    """The highest rate of the schedule."""
+    momentum: float = Field(0.9, ge=0, lt=1)
+    """For `sgd`."""
+    nesterov: bool = False
+    """For `sgd`."""
+    weight_decay: float = Field(5e-4, ge=0)
+    """On every parameter."""
+    schedule: Literal["triangle", "steps", "constant"] = "triangle"
+    """`triangle` rises from 0 and falls back to it; `steps` drops at each milestone."""
+    warmup_share: float = Field(0.1, ge=0, lt=1)
+    """For `triangle`: the share of the epochs in which the rate rises."""
+    milestones: list[PositiveInt] = [10, 20, 30]
+    """For `steps`: the epochs after which the rate drops."""
+    milestone_factor: PositiveFloat = 0.2
+    """For `steps`: what each milestone multiplies the rate by."""
+
+
+class Phase(Training):
+    fitted_accuracy: float = Field(0.999, gt=0, le=1)
+    """The training accuracy at which a split counts as fitted."""
+    stop_after_fitted: PositiveInt = 5
+    """Stop once this many epochs have ended with the split fitted."""
+
+
+class Rolling(Settings):
+    warmup_epochs: NonNegativeInt = 3
+    """Epochs that augment everything before the share starts from 100%."""
+    step_percent: float = Field(2, ge=0, le=100)
+    """How far the augmented share falls each epoch."""
+    floor_percent: float = Field(20, ge=0, le=100)
+    """Where it stops falling."""
+
+
+class Augmented(Training):
+    policies: list[Policy] = []
+    """Train on all rows once per policy and seed. An audit needs none."""
+    flip: bool = True
+    """Flip horizontally. Turn it off where a mirror image changes the class, as for digits."""
+    crop_padding: NonNegativeInt = 4
+    """Pixels of padding before the random crop."""
+    rolling: Rolling = Rolling()
+
+
+class Checkpoints(Settings):
+    every: PositiveInt = 1
+    """Keep the weights of every so many epochs, and of the last. VoG is taken over these."""

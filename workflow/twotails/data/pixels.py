@@ -1,0 +1,47 @@
+"""Images as uint8 arrays of one size."""
+
+import io
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from twotails.data.images import decode_image, image_source
+from twotails.tables.data import INPUTS
+
+LARGEST_AUTOMATIC_SIDE = 64
+ROWS_AT_ONCE = 256
+
+
+def to_pixels(source: bytes | Path, *, side: int, channels: int) -> np.ndarray:
+    """Shape (side, side, channels). The whole image is kept: a crop could cut off its subject."""
+    image = decode_image(source).convert("L" if channels == 1 else "RGB")
+    resized = image.resize((side, side), Image.Resampling.BICUBIC)
+    return np.asarray(resized).reshape(side, side, channels)
+
+
+def pixel_batches(inputs: Path, *, side: int, channels: int, threads: int) -> Iterator[np.ndarray]:
+    with ThreadPoolExecutor(threads) as pool:
+        for sources in _sources(inputs):
+            yield np.stack(
+                list(pool.map(partial(to_pixels, side=side, channels=channels), sources))
+            )
+
+
+def usual_shape(inputs: Path) -> tuple[int, int]:
+    """The side and the channels that suit these images, from their headers alone."""
+    sides, is_grey = [], True
+    for sources in _sources(inputs):
+        for source in sources:
+            with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
+                sides.append(max(image.size))
+                is_grey &= Image.getmodebase(image.mode) == "L" and image.mode != "P"
+    return int(np.clip(np.median(sides), 4, LARGEST_AUTOMATIC_SIDE)), 1 if is_grey else 3
+
+
+def _sources(inputs: Path) -> Iterator[list[bytes | Path]]:
+    for batch in INPUTS.batches(inputs, ROWS_AT_ONCE):
+        yield [image_source(row) for row in batch.to_pylist()]

@@ -1,0 +1,1 @@
+"""Networks, the device that they run on, and the batches that they are fed."""

@@ -1,0 +1,34 @@
+"""From settings to a network on the device."""
+
+from math import prod
+
+import torch
+from torch import nn
+
+from twotails.config.training import Model
+from twotails.models.mlp import mlp
+from twotails.models.resnet9 import ResNet9
+from twotails.models.rows import Rows
+from twotails.models.small_cnn import small_cnn
+from twotails.models.wide_resnet import wide_resnet
+from twotails.seeds import derive_seed
+
+
+def build_model(settings: Model, rows: Rows, *, seed: int) -> nn.Module:
+    torch.manual_seed(derive_seed(seed, "weights"))
+    model = _construct(settings, rows.inputs.shape, len(rows.classes))
+    return model.to(rows.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+
+def _construct(settings: Model, shape: tuple[int, ...], classes: int) -> nn.Module:
+    width = settings.model_dump(include={"width"}, exclude_none=True)
+    depth = settings.model_dump(include={"depth"}, exclude_none=True)
+    match settings.name:
+        case "small_cnn":
+            return small_cnn(shape[0], shape[1], classes, **width)
+        case "resnet9":
+            return ResNet9(shape[0], classes, **width)
+        case "wide_resnet":
+            return wide_resnet(shape[0], classes, **depth, **width)
+        case "mlp":
+            return mlp(prod(shape), classes, **depth, **width)

@@ -1,0 +1,41 @@
+"""Weights as safetensors files, listed in a Parquet manifest."""
+
+from pathlib import Path
+
+import safetensors.torch
+from torch import Tensor, nn
+
+from twotails.errors import UserError
+from twotails.files import atomic, hash_file
+from twotails.tables.runs import CHECKPOINTS
+
+
+def save_tensors(
+    path: Path, tensors: dict[str, Tensor], text: dict[str, str] | None = None
+) -> None:
+    # Copies, because safetensors takes neither channels-last nor shared memory.
+    plain = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
+    with atomic(path) as draft:
+        draft.write_bytes(safetensors.torch.save(plain, text))
+
+
+class Manifest:
+    """`notes` name the run: its `run`, `seed` and `half`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.table = CHECKPOINTS.read(path).set_index("epoch").sort_index()
+        self.notes = CHECKPOINTS.notes(path)
+        self.epochs: list[int] = self.table.index.tolist()
+        self._checked: set[int] = set()
+
+    def load_into(self, model: nn.Module, epoch: int) -> None:
+        file = self.path.parent / self.table.loc[epoch, "file"]
+        if epoch not in self._checked:
+            if not file.is_file() or hash_file(file) != self.table.loc[epoch, "sha256"]:
+                raise UserError(f"{file} is missing or damaged. Delete {self.path} and run again.")
+            self._checked.add(epoch)
+        try:
+            model.load_state_dict(safetensors.torch.load_file(file))
+        except RuntimeError:
+            raise UserError(f"{file} was not saved by the `model` in these settings.") from None

@@ -1,0 +1,60 @@
+"""Choose the device, and set it up to give the same numbers every time."""
+
+import ctypes
+import os
+import platform
+
+import torch
+
+from twotails.config.experiment import Device
+from twotails.errors import UserError
+
+
+def choose_device(wanted: Device) -> torch.device:
+    present = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    name = next(name for name in present if present[name]) if wanted == "auto" else wanted
+    if not present[name]:
+        raise UserError(
+            f"`device: {name}` was asked for, but torch {torch.__version__} finds no such device "
+            "here. Set `device: auto` or `device: cpu`."
+        )
+    return torch.device(name)
+
+
+def start_device(wanted: Device) -> torch.device:
+    device = choose_device(wanted)
+    if device.type == "cuda":
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True, warn_only=True)
+    # Gradients of well-fitted examples are tiny, and a CPU is many times slower on denormals.
+    torch.set_flush_denormal(True)
+    _keep_freed_memory()
+    return device
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each large block back to the kernel, and every step then faults it in again."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(mmap_threshold, 32 * 2**20)
+        mallopt(trim_threshold, 512 * 2**20)
+
+
+def autocast(device: torch.device) -> torch.autocast:
+    """bf16 on the CUDA cards that have it, and full precision everywhere else."""
+    is_on = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda" if is_on else "cpu", torch.bfloat16, enabled=is_on)
+
+
+def fits_on(device: torch.device, size: int) -> bool:
+    """Whether `size` bytes of data leave the device room to train."""
+    if device.type == "cuda":
+        return size < torch.cuda.mem_get_info(device)[0] // 3
+    if device.type == "mps":
+        return size < torch.mps.recommended_max_memory() // 3
+    return False

@@ -1,0 +1,45 @@
+"""The name of every file that an experiment leaves, with Snakemake's wildcards in braces."""
+
+SPLIT_A = "split_a/seed-{seed}/half-{half}"
+SPLIT_B = "split_b/seed-{seed}/half-{half}"
+AUGMENTED = "augmented/seed-{seed}/{policy}"
+
+
+class Paths:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.examples = f"{folder}/examples.parquet"
+        self.inputs = f"{folder}/inputs.parquet"
+        self.skipped = f"{folder}/skipped.parquet"
+        self.test_examples = f"{folder}/test/examples.parquet"
+        self.test_inputs = f"{folder}/test/inputs.parquet"
+        self.packed = f"{folder}/packed.parquet"
+        self.packed_array = f"{folder}/packed.npy"
+        self.assignments = f"{folder}/assignments.parquet"
+        self.truth = f"{folder}/truth.parquet"
+        self.scores = f"{folder}/scores.parquet"
+        self.vog = f"{folder}/vog.parquet"
+        self.neighbours = f"{folder}/neighbours.parquet"
+        self.verdicts = f"{folder}/verdicts.parquet"
+        self.figures = f"{folder}/figures"
+        self.summary = f"{folder}/summary.txt"
+        self.record = f"{folder}/run.json"
+        self.logs = f"{folder}/logs"
+
+    def settings(self, stage: str) -> str:
+        return f"{self.folder}/settings/{stage}.json"
+
+    def log(self, job: str) -> str:
+        return f"{self.logs}/{job}.log"
+
+    def table(self, name: str, suffix: str = "parquet") -> str:
+        return f"{self.folder}/tables/{name}.{suffix}"
+
+    def run_table(self, run: str, name: str) -> str:
+        return f"{self.folder}/runs/{run}/{name}.parquet"
+
+    def weights(self, run: str) -> str:
+        return f"{self.folder}/runs/{run}/checkpoints"
+
+    def raw_vog(self, run: str, target: str, shard: str) -> str:
+        return self.run_table(run, f"vog/{target}-{shard}")

@@ -1,0 +1,1 @@
+"""Measurements against the truth, figures and tables. Only this layer reads the truth."""

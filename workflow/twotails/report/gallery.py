@@ -1,0 +1,93 @@
+"""The clearest examples of each verdict."""
+
+from math import ceil
+from pathlib import Path
+from textwrap import fill
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from twotails.data.images import decode_image, image_source
+from twotails.tables.data import INPUTS
+
+# The column that orders each gallery, and whether its lowest values come first.
+CLEAREST_FIRST = {
+    "mislabeled": ("p_mislabeled", False),
+    "rare": ("rarity", False),
+    "complex": ("learning_rank", False),
+    "typical": ("p_mislabeled", True),
+    "undetermined": ("p_mislabeled", False),
+}
+THUMBNAIL_SIDE = 192
+
+
+def draw_galleries(verdicts: pd.DataFrame, inputs: Path, *, size: int) -> dict[str, Figure]:
+    chosen = {
+        verdict: _clearest(examples, str(verdict), size)
+        for verdict, examples in verdicts.groupby("verdict")
+    }
+    contents = read_contents(inputs, pd.concat(chosen.values())["example_id"])
+    counts = verdicts["verdict"].value_counts()
+    is_image = INPUTS.notes(inputs)["kind"] == "image"
+    return {
+        f"gallery_{verdict}": _draw_gallery(
+            examples, contents, f"{verdict}: {len(examples)} of {counts[verdict]:,}", is_image
+        )
+        for verdict, examples in chosen.items()
+    }
+
+
+def read_contents(inputs: Path, example_ids: pd.Series) -> dict[str, dict]:
+    """The wanted rows of the inputs table, which may be too large to read whole."""
+    wanted = pa.array(example_ids.tolist(), pa.string())
+    return {
+        row["example_id"]: row
+        for batch in INPUTS.batches(inputs, 1024, ["example_id", "path", "image", "text"])
+        for row in batch.filter(pc.is_in(batch["example_id"], wanted)).to_pylist()
+    }
+
+
+def _clearest(examples: pd.DataFrame, verdict: str, size: int) -> pd.DataFrame:
+    """Each class's clearest example, then each one's second, so that no class fills the page."""
+    column, ascending = CLEAREST_FIRST[verdict]
+    ordered = examples.sort_values(column, ascending=ascending, kind="stable")
+    turns = ordered.groupby("label").cumcount()
+    return ordered.loc[turns.sort_values(kind="stable").index[:size]]
+
+
+def _draw_gallery(
+    examples: pd.DataFrame, contents: dict[str, dict], title: str, is_image: bool
+) -> Figure:
+    columns, cell_width = (8, 1.35) if is_image else (3, 3.6)
+    lines = ceil(len(examples) / columns)
+    figure = Figure(
+        (columns * cell_width, lines * (1.7 if is_image else 1.1) + 0.4), layout="constrained"
+    )
+    figure.suptitle(title)
+    cells = figure.subplots(lines, columns, squeeze=False).ravel()
+    for cell in cells:
+        cell.set_axis_off()
+    for cell, example in zip(cells, examples.itertuples(), strict=False):
+        caption = _clip(example.label)
+        if example.suggested_label != example.label:
+            caption += f"{chr(10) if is_image else ' '}→ {_clip(example.suggested_label)}"
+        cell.set_title(caption, fontsize=9, fontweight="bold")
+        _show(cell, contents[example.example_id], is_image)
+    return figure
+
+
+def _show(cell: Axes, content: dict, is_image: bool) -> None:
+    if is_image:
+        image = decode_image(image_source(content))
+        image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+        cell.imshow(image.convert("RGB"), interpolation="nearest")
+    else:
+        text = fill((content["text"] or content["example_id"])[:1000], 52, max_lines=4)
+        cell.text(0.5, 1, text, ha="center", va="top", fontsize=8.5)
+
+
+def _clip(label: str) -> str:
+    return label if len(label) <= 18 else f"{label[:17]}…"

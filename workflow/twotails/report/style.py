@@ -1,0 +1,43 @@
+"""What all figures share."""
+
+import warnings
+from pathlib import Path
+
+import matplotlib as mpl
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from twotails.config.scores import Figures
+
+_BLUE, _ORANGE, _GREEN, _RED, _PURPLE, _, _, _GREY, *_ = sns.color_palette("colorblind")
+
+COLOURS = {
+    "typical": _BLUE,
+    "complex": _PURPLE,
+    "rare": _GREEN,
+    "mislabeled": _RED,
+    "undetermined": _GREY,
+    "atypical": _GREEN,
+    "noisy": _RED,
+}
+
+# Left out so that the same tables give the same files.
+_NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+
+
+def use_style() -> None:
+    mpl.use("agg")
+    # Users' labels are text: a "$" in one must not start a formula.
+    sns.set_theme(style="ticks", rc={"text.parse_math": False, "svg.hashsalt": "twotails"})
+
+
+def save_figure(figure: Figure, stem: Path, settings: Figures) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        for suffix in settings.formats:
+            figure.savefig(
+                f"{stem}.{suffix}",
+                dpi=settings.dpi,
+                bbox_inches="tight",
+                metadata=_NO_DATE.get(suffix),
+            )

@@ -1,0 +1,38 @@
+"""VoG rank by epoch under each policy: Figure 2 of A Tale of Two Long Tails."""
+
+from typing import get_args
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from twotails.config.training import Policy
+from twotails.report.style import COLOURS
+
+
+def draw_vog_by_epoch(ranks: pd.DataFrame) -> Figure:
+    # One checkpoint has no variance, so its ranks are all tied.
+    if ranks["epoch"].nunique() > 1:
+        ranks = ranks[ranks["epoch"] > ranks["epoch"].min()]
+    grid = sns.relplot(
+        ranks,
+        kind="line",
+        x="epoch",
+        y="rank",
+        hue="stratum",
+        style="stratum",
+        palette=COLOURS,
+        hue_order=sorted(ranks["stratum"].unique()),
+        col="run",
+        col_order=[policy for policy in get_args(Policy) if policy in set(ranks["run"].unique())],
+        row="target",
+        estimator="median",
+        errorbar=("pi", 50),
+        height=3,
+        aspect=1.15,
+    )
+    grid.set(ylim=(0, 1)).set_axis_labels("Epoch", "VoG rank (median, quartiles)")
+    grid.set_titles("Augmentation: {col_name}; target: {row_name}")
+    grid.axes.flat[0].xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    return grid.figure

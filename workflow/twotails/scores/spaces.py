@@ -1,0 +1,37 @@
+"""The feature spaces in which examples are compared."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from twotails.scores.neighbours import centred_unit_length
+from twotails.tables.runs import REPRESENTATIONS
+from twotails.tables.vectors import to_matrix
+
+
+@dataclass(frozen=True)
+class Space:
+    """Unit-length `features` of all examples, learnt without the labels of those in `unseen`."""
+
+    features: np.ndarray
+    unseen: np.ndarray
+
+
+def network_spaces(examples: pd.DataFrame, representations: list[Path]) -> list[Space]:
+    """A space for each half, from the networks that trained on the other one.
+
+    A network pulls its own training examples towards their labels, right or wrong.
+    """
+    spaces = []
+    for half in (0, 1):
+        views = []
+        for path in sorted(representations):
+            if REPRESENTATIONS.notes(path)["half"] != half:
+                table = REPRESENTATIONS.read_arrow(path)
+                order = pd.Index(table["row_id"].to_numpy()).get_indexer(examples["row_id"])
+                views.append(centred_unit_length(to_matrix(table["features"])[order]))
+        features = np.hstack(views) / np.float32(len(views) ** 0.5)
+        spaces.append(Space(features, np.flatnonzero(examples["half"] == half)))
+    return spaces

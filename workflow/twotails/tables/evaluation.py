@@ -1,0 +1,35 @@
+"""Tables that measure a run against the truth. They have no rows where it is unknown."""
+
+from twotails.tables.columns import DOUBLE, EPOCH, INTEGER, TEXT, column, declare, optional
+
+_POLICY = column("policy", TEXT, "The augmentation policy")
+_SEED = column("seed", INTEGER, "The training seed")
+
+DETECTION = declare(
+    "detection",
+    column("score", TEXT, "Turned so that higher means more suspect"),
+    column("auroc", DOUBLE, "At finding the mislabeled examples"),
+    column("average_precision", DOUBLE, "Likewise"),
+)
+
+VERDICT_COUNTS = declare(
+    "verdict_counts",
+    column("verdict", TEXT, "One row per verdict, with or without the truth"),
+    column("examples", INTEGER, "How many got it"),
+    optional("truly_mislabeled", INTEGER, "How many of those are mislabeled"),
+    optional("truly_atypical", INTEGER, "How many are in the atypical stratum"),
+)
+
+ACCURACY = declare(
+    "accuracy", _POLICY, _SEED, column("test_accuracy", DOUBLE, "After the last epoch")
+)
+
+SEPARATION = declare(
+    "separation",
+    _POLICY,
+    column("target", TEXT, "The VoG target"),
+    _SEED,
+    EPOCH,
+    column("against", TEXT, "`atypical`, or `typical` where no example is atypical"),
+    column("auroc", DOUBLE, "Of VoG at ranking the noisy stratum above that one"),
+)

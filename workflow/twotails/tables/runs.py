@@ -1,0 +1,57 @@
+"""Tables that one training run leaves."""
+
+from twotails.tables.columns import (
+    DOUBLE,
+    EPOCH,
+    EXAMPLE_ID,
+    INTEGER,
+    ROW_ID,
+    SINGLE,
+    TEXT,
+    VECTOR,
+    column,
+    declare,
+    optional,
+)
+
+EPOCHS = declare(
+    "epochs",
+    EPOCH,
+    column("learning_rate", DOUBLE, "At the epoch's last step"),
+    column("loss", DOUBLE, "Mean training loss"),
+    optional("accuracy", DOUBLE, "On the half being trained on, in eval mode"),
+    column("augmented_share", DOUBLE, "The share of rows that were augmented"),
+)
+
+DYNAMICS = declare(
+    "dynamics",
+    EPOCH,
+    ROW_ID,
+    column("confidence", SINGLE, "The probability of the given label"),
+    column("margin", SINGLE, "Its logit less the highest other one; correct when positive"),
+    column("rival", INTEGER, "That other class, as an index into the sorted labels"),
+)
+
+CHECKPOINTS = declare(
+    "checkpoints",
+    EPOCH,
+    column("file", TEXT, "A safetensors file, relative to this table"),
+    column("sha256", TEXT, "Checked on every load"),
+)
+
+REPRESENTATIONS = declare(
+    "representations",
+    ROW_ID,
+    column("features", VECTOR, "The input of the last linear layer, after the last epoch"),
+)
+
+RAW_VOG = declare(
+    "raw_vog",
+    EPOCH,
+    ROW_ID,
+    column("raw_vog", SINGLE, "Equation 5 over the checkpoints up to this epoch"),
+)
+
+TEST_PREDICTIONS = declare(
+    "test_predictions", EXAMPLE_ID, column("predicted_label", TEXT, "After the last epoch")
+)

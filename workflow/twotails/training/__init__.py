@@ -1,0 +1,1 @@
+"""One trainer for every phase. What differs between phases is passed in."""

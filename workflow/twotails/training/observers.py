@@ -1,0 +1,88 @@
+"""What is recorded after each epoch."""
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from twotails.models.devices import autocast
+from twotails.models.rows import Batch, Rows
+from twotails.tables.runs import DYNAMICS
+from twotails.training.state import RunState
+
+
+class Observer(Protocol):
+    def __call__(self, model: nn.Module, epoch: int) -> dict[str, float]:
+        """Look at the model, and return figures for the epochs table."""
+
+
+@torch.no_grad()
+def logit_batches(model: nn.Module, rows: Rows, batch_size: int) -> Iterator[tuple[Tensor, Batch]]:
+    """In eval mode and fp32, on the un-augmented inputs."""
+    model.eval()
+    for batch in rows.batches(batch_size):
+        with autocast(rows.device):
+            logits = model(rows.inputs.normalise(batch.stored))
+        yield logits.float(), batch
+
+
+def predict(model: nn.Module, rows: Rows, batch_size: int) -> np.ndarray:
+    """The predicted label of each row."""
+    if len(rows) == 0:
+        return rows.classes[:0]
+    codes = torch.cat(
+        [logits.argmax(dim=1) for logits, _ in logit_batches(model, rows, batch_size)]
+    )
+    return rows.classes[codes.cpu().numpy()]
+
+
+def represent(model: nn.Module, rows: Rows, batch_size: int) -> np.ndarray:
+    """The input of the last linear layer to run, or the logits of a model without one."""
+    seen: deque[Tensor] = deque(maxlen=1)
+    hooks = [
+        layer.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
+        for layer in model.modules()
+        if isinstance(layer, nn.Linear)
+    ]
+    features = [
+        (seen[0] if seen else logits).flatten(1).float()
+        for logits, _ in logit_batches(model, rows, batch_size)
+    ]
+    for hook in hooks:
+        hook.remove()
+    return torch.cat(features).cpu().numpy()
+
+
+class DynamicsRecorder:
+    """Records three numbers for every row of both halves, however many classes there are."""
+
+    def __init__(self, rows: Rows, run: RunState, *, trained_half: int, batch_size: int) -> None:
+        self.rows = rows
+        self.run = run
+        self.is_trained = rows.halves == trained_half
+        self.batch_size = batch_size
+
+    def __call__(self, model: nn.Module, epoch: int) -> dict[str, float]:
+        measures = []
+        for logits, batch in logit_batches(model, self.rows, self.batch_size):
+            labels = batch.labels[:, None]
+            confidence = logits.softmax(dim=1).gather(1, labels)[:, 0]
+            best_other, rival = logits.scatter(1, labels, -torch.inf).max(dim=1)
+            measures.append((confidence, logits.gather(1, labels)[:, 0] - best_other, rival))
+        confidences, margins, rivals = (
+            torch.cat(measure).cpu().numpy() for measure in zip(*measures, strict=True)
+        )
+        if not np.isfinite(margins).all():
+            raise FloatingPointError("predictions")
+        piece = {
+            "epoch": np.full(len(self.rows), epoch),
+            "row_id": self.rows.row_ids,
+            "confidence": confidences,
+            "margin": margins,
+            "rival": rivals,
+        }
+        DYNAMICS.write(self.run.piece(DYNAMICS, epoch), piece)
+        return {"accuracy": float((margins[self.is_trained] > 0).mean())}

@@ -1,0 +1,44 @@
+"""One phase of second-split training: fit one half while recording the dynamics of both."""
+
+from torch import nn
+
+from twotails.config.training import Phase
+from twotails.models.rows import Rows
+from twotails.tables.table import Notes
+from twotails.training.observers import DynamicsRecorder
+from twotails.training.policies import NoAugmentation
+from twotails.training.state import History, RunState
+from twotails.training.trainer import Trainer
+
+
+def phase_trainer(
+    model: nn.Module,
+    rows: Rows,
+    settings: Phase,
+    run: RunState,
+    *,
+    section: str,
+    seed: int,
+    trained_half: int,
+    checkpoint_every: int | None = None,
+) -> Trainer:
+    half = rows.half(trained_half)
+    recorder = DynamicsRecorder(
+        rows, run, trained_half=trained_half, batch_size=2 * settings.batch_size
+    )
+    return Trainer(
+        model,
+        half,
+        settings,
+        section,
+        seed,
+        run,
+        NoAugmentation(half),
+        [recorder],
+        checkpoint_every,
+    )
+
+
+def fit_notes(history: History, settings: Phase) -> Notes:
+    accuracy = history[-1]["accuracy"]
+    return {"accuracy": accuracy, "is_fitted": accuracy >= settings.fitted_accuracy}

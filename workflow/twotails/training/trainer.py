@@ -1,0 +1,127 @@
+"""The training loop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isfinite
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.functional import cross_entropy
+
+from twotails.config.training import Phase, Training
+from twotails.errors import UserError
+from twotails.models.checkpoints import save_tensors
+from twotails.models.devices import autocast
+from twotails.models.rows import Rows
+from twotails.progress import Progress, log
+from twotails.seeds import derive_seed
+from twotails.training.observers import Observer
+from twotails.training.optimizers import Optimizer
+from twotails.training.policies import NoAugmentation
+from twotails.training.schedules import learning_rate
+from twotails.training.state import History, Parts, RunState
+
+
+@dataclass
+class Trainer:
+    """All randomness of an epoch comes from the seed and its number, so a resumed run is exact.
+
+    `section` is the key of `settings` in the config, for messages.
+    """
+
+    model: nn.Module
+    rows: Rows
+    settings: Training
+    section: str
+    seed: int
+    run: RunState
+    policy: NoAugmentation
+    observers: Sequence[Observer] = ()
+    checkpoint_every: int | None = None
+
+    def __post_init__(self) -> None:
+        self.optimizer = Optimizer(self.model, self.settings)
+
+    def train(self) -> History:
+        """Train, or go on training, and return the rows of the epochs table."""
+        parts, history = self.run.load()
+        if history:
+            self._restore(parts)
+            log.info("resuming after epoch %d", len(history))
+        progress = Progress("epoch", self.settings.epochs, done=len(history))
+        while not self._is_finished(history):
+            epoch = len(history) + 1
+            history.append(self._train_and_observe(epoch))
+            if self._keeps_checkpoint(history):
+                save_tensors(self.run.checkpoint(epoch), self.model.state_dict())
+            self.run.save(self._parts(), history)
+            shown = [name for name in ("loss", "accuracy") if name in history[-1]]
+            progress.advance(detail=", ".join(f"{name} {history[-1][name]:.4f}" for name in shown))
+        return history
+
+    def kept_epochs(self, history: History) -> list[int]:
+        epochs = range(1, len(history) + 1)
+        return [epoch for epoch in epochs if self._keeps_checkpoint(history[:epoch])]
+
+    def _train_and_observe(self, epoch: int) -> dict[str, float]:
+        try:
+            figures = self._train_epoch(epoch)
+            for observer in self.observers:
+                figures |= observer(self.model, epoch)
+        except FloatingPointError:
+            raise UserError(
+                f"training diverged in epoch {epoch}: the loss or the logits are NaN or infinite. "
+                f"Lower `{self.section}.learning_rate` (now {self.settings.learning_rate:g})."
+            ) from None
+        self.policy.after_epoch(self.model, epoch)
+        return figures
+
+    def _train_epoch(self, epoch: int) -> dict[str, float]:
+        torch.manual_seed(derive_seed(self.seed, self.section, epoch, "dropout"))
+        rng = np.random.default_rng(derive_seed(self.seed, self.section, epoch, "order"))
+        order = rng.permutation(len(self.rows))
+        mask = self.policy.mask(epoch)
+        augment = self.policy.transform(mask[order], rng)
+        steps = self.rows.batch_count(self.settings.batch_size)
+        # The total stays on the device: reading it would wait for the device at every step.
+        total_loss = torch.zeros((), device=self.rows.device)
+        self.model.train()
+        for step, batch in enumerate(self.rows.take(order).batches(self.settings.batch_size)):
+            rate = learning_rate(self.settings, epoch - 1 + (step + 0.5) / steps)
+            with autocast(self.rows.device):
+                logits = self.model(self.rows.inputs.normalise(augment(batch.stored, batch.span)))
+            loss = cross_entropy(logits.float(), batch.labels)
+            loss.backward()
+            self.optimizer.step(rate)
+            total_loss += loss.detach() * len(batch.labels)
+        mean_loss = total_loss.item() / len(self.rows)
+        if not isfinite(mean_loss):
+            raise FloatingPointError("loss")
+        share = float(mask.mean())
+        return {"epoch": epoch, "learning_rate": rate, "loss": mean_loss, "augmented_share": share}
+
+    def _is_finished(self, history: History) -> bool:
+        if isinstance(self.settings, Phase):
+            fitted = sum(epoch["accuracy"] >= self.settings.fitted_accuracy for epoch in history)
+            is_fitted_now = fitted and history[-1]["accuracy"] >= self.settings.fitted_accuracy
+            if is_fitted_now and fitted >= self.settings.stop_after_fitted:
+                return True
+        return len(history) >= self.settings.epochs
+
+    def _keeps_checkpoint(self, history: History) -> bool:
+        if self.checkpoint_every is None:
+            return False
+        return len(history) % self.checkpoint_every == 0 or self._is_finished(history)
+
+    def _parts(self) -> Parts:
+        return {
+            "model": self.model.state_dict(),
+            "optimizer": self.optimizer.state(),
+            "policy": self.policy.state(),
+        }
+
+    def _restore(self, parts: Parts) -> None:
+        self.model.load_state_dict(parts["model"])
+        self.optimizer.restore(parts["optimizer"])
+        self.policy.restore(parts["policy"])
