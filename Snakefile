@@ -1,4 +1,4 @@
-"""twotails: why are these examples hard? Settings are in config.yaml, stages in workflow/."""
+# twotails: why are these examples hard? Settings are in config.yaml, stages in workflow/.
 
 from snakemake.utils import min_version
 

@@ -1,4 +1,4 @@
-"""From the data as the user has it to rows that are ready to train on."""
+# From the data as the user has it to rows that are ready to train on.
 
 
 rule ingest:

@@ -1,4 +1,4 @@
-"""Measurements against the truth, figures, tables and the record of the run."""
+# Measurements against the truth, figures, tables and the record of the run.
 
 
 rule evaluate:

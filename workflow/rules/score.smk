@@ -1,4 +1,4 @@
-"""Scores and verdicts, from what training recorded. None of these rules sees the truth."""
+# Scores and verdicts, from what training recorded. None of these rules sees the truth.
 
 
 rule score_vog:

@@ -1,4 +1,4 @@
-"""Check the config, share out this machine, and give each stage its settings."""
+# Check the config, share out this machine, and give each stage its settings.
 
 import re
 import sys
@@ -54,10 +54,10 @@ rule write_settings:
         settings=paths.settings("{stage}"),
     log:
         paths.log("write_settings/{stage}"),
+    priority: 100
     localrule: True
     conda:
         CONDA
-    priority: 100
     params:
         settings=plan.settings,
     shell:

@@ -1,4 +1,4 @@
-"""Training. Each job keeps its own state, so one that is stopped resumes from its last epoch."""
+# Training. Each job keeps its own state, so one that is stopped resumes from its last epoch.
 
 
 rule train_split_a:

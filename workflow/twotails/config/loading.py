@@ -1,5 +1,6 @@
 """Validate settings, and turn pydantic's report into one message."""
 
+import json
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,8 +25,9 @@ def validate(kind: type[Kind], given: Any, source: str) -> Kind:
 def load(kind: type[Kind], path: Path) -> Kind:
     """Read a YAML or JSON file."""
     try:
-        given = yaml.safe_load(path.read_bytes())
-    except (OSError, yaml.YAMLError) as error:
+        text = path.read_text(encoding="utf-8-sig")
+        given = json.loads(text) if path.suffix == ".json" else yaml.safe_load(text)
+    except (OSError, ValueError, yaml.YAMLError) as error:
         raise UserError(f"cannot read the settings in {path}: {error}") from None
     return validate(kind, given or {}, str(path))
 

@@ -1,0 +1,15 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if "TWOTAILS_DATA" not in os.environ:
+        pytest.skip("set TWOTAILS_DATA to a folder with cifar10/, cifar100/, mnist/ and sst2/")
+    return Path(os.environ["TWOTAILS_DATA"])

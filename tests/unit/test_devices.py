@@ -1,0 +1,69 @@
+"""The GPU path: for real where there is a card, and as far as a CPU can show it elsewhere."""
+
+import numpy as np
+import pytest
+import torch
+from scipy.stats import spearmanr
+
+from made_up import make_rows, patterned_images
+from twotails.config.scores import Vog
+from twotails.config.training import Augmented, Model
+from twotails.models import rows as rows_module
+from twotails.models.build import build_model
+from twotails.models.devices import start_device
+from twotails.scores import vog
+from twotails.training import observers, trainer
+from twotails.training.augmentation import Moves
+from twotails.training.policies import build_policy
+from twotails.training.state import RunState
+
+CNN = Model(name="small_cnn", width=8)
+
+
+def train_rolling(folder, device):
+    rows = make_rows(folder, *patterned_images(90), device=device)
+    settings, run = Augmented(epochs=6, batch_size=16, crop_padding=1, flip=False), RunState(folder)
+    model = build_model(CNN, rows, seed=0)
+    policy = build_policy("rolling", rows, settings, Vog(), run)
+    recorder = observers.DynamicsRecorder(rows, run, trained_half=0, batch_size=32)
+    history = trainer.Trainer(
+        model, rows, settings, "augmented", 0, run, policy, [recorder]
+    ).train()
+    return history, policy.spread.per_pixel()
+
+
+@pytest.mark.parametrize("fits", [True, False])
+def test_a_step_mixes_no_devices_and_reads_no_value(tmp_path, monkeypatch, fits):
+    """Tensors on the meta device hold no data, so a stray CPU tensor or a sync would raise."""
+    monkeypatch.setattr(rows_module, "fits_on", lambda device, size: fits)
+    rows = make_rows(tmp_path, *patterned_images(8), device="meta")
+    assert rows.inputs.stored.is_meta == fits
+    moves = Moves.draw(
+        np.ones(8, bool), np.random.default_rng(0), rows.device, padding=1, flip=True
+    )
+    batch = next(rows.batches(4))
+    inputs = rows.inputs.normalise(moves.apply(batch.stored, batch.span))
+    gradients = vog.input_gradients(build_model(CNN, rows, seed=0), inputs, batch.labels, Vog())
+    assert (gradients.device.type, gradients.shape) == ("meta", (4, 64))
+
+
+def test_under_bf16_training_learns_and_scores_stay_fp32(tmp_path, monkeypatch):
+    exact = train_rolling(tmp_path / "fp32", "cpu")[1]
+    for module in (trainer, observers, vog):
+        monkeypatch.setattr(module, "autocast", lambda _: torch.autocast("cpu", torch.bfloat16))
+    history, spread = train_rolling(tmp_path / "bf16", "cpu")
+    assert history[-1]["accuracy"] == 1
+    assert spread.dtype == torch.float32
+    assert not torch.equal(spread, exact)
+    assert spearmanr(spread.mean(1), exact.mean(1)).statistic > 0.8
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@pytest.mark.parametrize("fits", [True, False])
+def test_cuda_learns_and_repeats_itself(tmp_path, monkeypatch, fits):
+    monkeypatch.setattr(rows_module, "fits_on", lambda device, size: fits)
+    start_device("cuda")
+    (history, spread), (again, spread_again) = (train_rolling(tmp_path / n, "cuda") for n in "ab")
+    assert history[-1]["accuracy"] == 1
+    assert history == again
+    assert torch.equal(spread, spread_again)
