@@ -12,13 +12,17 @@ include: "workflow/rules/setup.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/score.smk"
+include: "workflow/rules/verdict.smk"
 include: "workflow/rules/report.smk"
 
 
 rule all:
     default_target: True
     input:
-        expand([paths.summary, paths.figures, paths.record], experiment=plan.experiments),
+        expand(
+            [paths.description, paths.summary, paths.figures, paths.record],
+            experiment=[each.name for each in plan.config.experiments],
+        ),
 
 
 onsuccess:

@@ -3,8 +3,9 @@ import pytest
 import torch
 
 from made_up import make_rows, patterned_images
+from twotails.config.model import Model
 from twotails.config.scores import Vog
-from twotails.config.training import Augmented, Model, Rolling
+from twotails.config.training import Augmented, Rolling
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
 from twotails.scores.ranks import z_score_by_class

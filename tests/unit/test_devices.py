@@ -6,8 +6,9 @@ import torch
 from scipy.stats import spearmanr
 
 from made_up import make_rows, patterned_images
+from twotails.config.model import Model
 from twotails.config.scores import Vog
-from twotails.config.training import Augmented, Model
+from twotails.config.training import Augmented
 from twotails.models import rows as rows_module
 from twotails.models.build import build_model
 from twotails.models.devices import start_device

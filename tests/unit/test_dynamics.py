@@ -32,7 +32,7 @@ def test_forgetting_time_is_the_first_epoch_from_which_it_is_never_correct(in_a,
 
 def curves(*margins_by_row):
     margin = np.array(margins_by_row, dtype=float).T
-    return Curves(0.5 + margin / 10, margin, np.zeros(margin.shape, dtype=int))
+    return Curves(0.5 + margin / 10, margin)
 
 
 def test_each_score_of_a_run():
@@ -59,14 +59,14 @@ def test_each_score_of_a_run():
     pd.testing.assert_frame_equal(scores, pd.DataFrame(expected, dtype=float))
 
 
-def write_run(path, seed, half, margins_by_row, rival):
+def write_run(path, seed, half, margins_by_row):
     rows = [
         {
             "epoch": epoch,
             "row_id": row,
             "confidence": 0.5 + m / 10,
             "margin": m,
-            "rival": rival[row],
+            "rival": 0,
         }
         for row, margins in enumerate(margins_by_row)
         for epoch, m in enumerate(margins, 1)
@@ -85,18 +85,14 @@ def test_runs_and_copies_are_joined_by_id(tmp_path):
             "half": [1, 0, 1, 0],
         }
     )
-    wrong = [0, 0, 0, 0]
     split_a = [
-        write_run(tmp_path / "a0", 0, 0, [[1, 1], [-1, 1], [2, 2], [-2, -2]], [1, 1, 2, 1]),
-        write_run(tmp_path / "a1", 0, 1, [[3] * 3, [3] * 3, [-1, -1, 1], [-1] * 3], [2, 2, 0, 0]),
+        write_run(tmp_path / "a0", 0, 0, [[1, 1], [-1, 1], [2, 2], [-2, -2]]),
+        write_run(tmp_path / "a1", 0, 1, [[3] * 3, [3] * 3, [-1, -1, 1], [-1] * 3]),
     ]
-    split_b = [
-        write_run(tmp_path / f"b{half}", 0, half, [[1], [-1], [1], [1]], wrong) for half in (0, 1)
-    ]
+    split_b = [write_run(tmp_path / f"b{half}", 0, half, [[1], [-1], [1], [1]]) for half in (0, 1)]
     scores = score_examples(assignments, split_a, split_b).set_index("example_id")
     assert scores["learning_time"].dropna().to_dict() == {"copied": 1.5, "y": 3}
     assert scores["never_forgotten_share"].to_dict() == {"copied": 0.5, "y": 1, "z": 0}
-    assert scores["rival_label"].to_dict() == {"copied": "c", "y": "c", "z": "b"}
     held_out = scores["held_out_confidence"].to_dict()
     assert held_out == pytest.approx({"copied": 0.8, "y": 0.7, "z": 0.3})
     with pytest.raises(UserError, match="both halves"):

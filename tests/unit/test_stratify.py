@@ -83,7 +83,8 @@ def test_copies_and_groups_stay_in_one_half_and_one_fold():
     for key in ("example_id", "group"):
         assert (table.groupby(rows[key])[["half", "fold"]].nunique() == 1).all(axis=None)
     assert table["half"].mean() == pytest.approx(0.5, abs=0.02)
-    assert table["fold"].nunique() == 5
+    assert table["fold"].nunique() == 10
+    assert (table["fold"] // 5 == table["half"]).all()
 
 
 def test_units_follow_chains_of_links():

@@ -6,13 +6,14 @@ import pytest
 import torch
 
 from made_up import make_rows, patterned_images
+from twotails.config.model import Model
 from twotails.config.scores import Vog
-from twotails.config.training import Augmented, Model, Phase, Rolling, Training
+from twotails.config.training import Augmented, Phase, Rolling, Training
 from twotails.errors import UserError
 from twotails.models.build import build_model
 from twotails.models.devices import choose_device
 from twotails.tables.runs import DYNAMICS
-from twotails.training.observers import represent
+from twotails.training.observers import Observer, represent
 from twotails.training.optimizers import Optimizer
 from twotails.training.policies import build_policy
 from twotails.training.schedules import learning_rate
@@ -29,7 +30,7 @@ def rows(tmp_path):
 
 
 def train_phase(rows, folder, model=CNN, **settings):
-    trainer = phase_trainer(
+    trainer, _ = phase_trainer(
         build_model(model, rows, seed=0),
         rows,
         Phase(**{"batch_size": 16} | settings),
@@ -139,16 +140,21 @@ def test_a_resumed_rolling_run_is_exact(rows, tmp_path, optimizer, window):
         history = Trainer(model, rows, settings, "augmented", 0, run, policy, observers).train()
         return history, {file.name: file.read_bytes() for file in folder.iterdir()}
 
-    def interrupt(model, epoch):
-        if epoch == 4:
-            raise KeyboardInterrupt
-        return {}
+    class Interrupter(Observer):
+        def __init__(self, at):
+            self.at, self.epochs = at, []
+
+        def __call__(self, model, epoch):
+            self.epochs.append(epoch)
+            if epoch == self.at:
+                raise KeyboardInterrupt
+            return {}
 
     with pytest.raises(KeyboardInterrupt):
-        train(tmp_path / "resumed", [interrupt])
-    epochs_run = []
-    resumed = train(tmp_path / "resumed", [lambda model, epoch: epochs_run.append(epoch) or {}])
-    assert epochs_run == [4, 5, 6]
+        train(tmp_path / "resumed", [Interrupter(at=4)])
+    watcher = Interrupter(at=None)
+    resumed = train(tmp_path / "resumed", [watcher])
+    assert watcher.epochs == [4, 5, 6]
     assert resumed == train(tmp_path / "unbroken")
 
 

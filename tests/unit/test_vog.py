@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from made_up import make_rows, patterned_images
+from twotails.config.model import Model
 from twotails.config.scores import Vog
-from twotails.config.training import Model
 from twotails.errors import UserError
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest, save_tensors

@@ -56,7 +56,7 @@ def test_a_figure_setting_retrains_nothing(copied):
     before = {file: file.stat().st_mtime_ns for file in copied.results.rglob("*.parquet")}
     copied.run(figures={"formats": ["pdf"]})
     assert {file: file.stat().st_mtime_ns for file in before} == before
-    assert {file.suffix for file in (copied.results / "figures").iterdir()} == {".pdf"}
+    assert {file.suffix for file in copied.results.glob("figures/[!.]*")} == {".pdf"}
 
 
 def test_split_bs_learning_rate_leaves_split_a_alone(finished):
@@ -93,7 +93,7 @@ def test_a_stage_runs_by_hand_and_shards_change_no_score(finished, tmp_path):
 def test_only_the_measuring_stages_read_the_truth(finished):
     jobs = re.findall(r"rule (\w+):\n\s+input: (.*)", finished.run("-n", "--forceall"))
     readers = {rule for rule, inputs in jobs if re.search(r"(truth|examples)\.parquet", inputs)}
-    assert readers == {"stratify", "evaluate", "draw_figures", "render_tables"}
+    assert readers == {"describe_data", "stratify", "evaluate", "draw_figures", "render_tables"}
     assert "label" not in pd.read_parquet(finished.results / "inputs.parquet")
 
 

@@ -10,6 +10,7 @@ rule ingest:
         test_examples=paths.test_examples,
         test_inputs=paths.test_inputs,
         skipped=paths.skipped,
+        linked_files=paths.linked_files,
     log:
         paths.log("ingest"),
     conda:
@@ -24,7 +25,58 @@ rule ingest:
         "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
         " --examples {output.examples:q} --inputs {output.inputs:q}"
         " --test-examples {output.test_examples:q} --test-inputs {output.test_inputs:q}"
-        " --skipped {output.skipped:q}"
+        " --skipped {output.skipped:q} --linked-files {output.linked_files:q}"
+
+
+rule describe_data:
+    input:
+        settings=paths.settings("describe_data"),
+        examples=paths.examples,
+        test_inputs=paths.test_inputs,
+        skipped=paths.skipped,
+    output:
+        description=paths.description,
+    log:
+        paths.log("describe_data"),
+    priority: 50
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "describe_data.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --examples {input.examples:q} --test-inputs {input.test_inputs:q}"
+        " --skipped {input.skipped:q} --description {output.description:q}"
+
+
+rule embed:
+    input:
+        settings=paths.settings("embed"),
+        inputs=paths.inputs,
+        test_inputs=paths.test_inputs,
+    output:
+        features=paths.features,
+        test_features=paths.test_features,
+    log:
+        paths.log("embed"),
+    conda:
+        CONDA
+    threads: launcher.cores
+    resources:
+        real_cores=lambda wildcards, threads: threads,
+        gpu=launcher.gpus,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "embed.py",
+        cache_dir=launcher.cache_dir,
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --threads {threads} --cache-dir {params.cache_dir:q} --inputs {input.inputs:q}"
+        " --test-inputs {input.test_inputs:q} --features {output.features:q}"
+        " --test-features {output.test_features:q}"
 
 
 rule pack:
@@ -32,6 +84,8 @@ rule pack:
         settings=paths.settings("pack"),
         inputs=paths.inputs,
         test_inputs=paths.test_inputs,
+        features=plan.embeddings("features"),
+        test_features=plan.embeddings("test_features"),
     output:
         packed=paths.packed,
         packed_array=paths.packed_array,
@@ -48,13 +102,38 @@ rule pack:
     shell:
         "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
         " --threads {threads} --inputs {input.inputs:q} --test-inputs {input.test_inputs:q}"
+        " --features {input.features:q} --test-features {input.test_features:q}"
         " --packed {output.packed:q}"
+
+
+rule find_duplicates:
+    input:
+        settings=paths.settings("find_duplicates"),
+        inputs=paths.inputs,
+        packed=paths.packed,
+        packed_array=paths.packed_array,
+    output:
+        duplicates=paths.duplicates,
+    log:
+        paths.log("find_duplicates"),
+    conda:
+        CONDA
+    threads: launcher.threads
+    resources:
+        real_cores=lambda wildcards, threads: threads,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "find_duplicates.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --inputs {input.inputs:q} --packed {input.packed:q} --duplicates {output.duplicates:q}"
 
 
 rule stratify:
     input:
         settings=paths.settings("stratify"),
         examples=paths.examples,
+        duplicates=paths.duplicates,
     output:
         assignments=paths.assignments,
         truth=paths.truth,
@@ -69,5 +148,5 @@ rule stratify:
         script=SCRIPTS / "stratify.py",
     shell:
         "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
-        " --examples {input.examples:q} --assignments {output.assignments:q}"
-        " --truth {output.truth:q}"
+        " --examples {input.examples:q} --duplicates {input.duplicates:q}"
+        " --assignments {output.assignments:q} --truth {output.truth:q}"

@@ -65,10 +65,13 @@ rule render_tables:
         examples=paths.examples,
         skipped=paths.skipped,
         verdicts=paths.verdicts,
+        confusions=paths.confusions,
+        conflicts=paths.conflicts,
         detection=paths.table("detection"),
         verdict_counts=paths.table("verdict_counts"),
         accuracy=paths.table("accuracy"),
         separation=paths.table("separation"),
+        self_check=plan.self_check_counts,
     output:
         summary=paths.summary,
         markdown=[paths.table(name, "md") for name in TABLES],
@@ -84,9 +87,10 @@ rule render_tables:
     shell:
         "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
         " --examples {input.examples:q} --skipped {input.skipped:q} --verdicts {input.verdicts:q}"
+        " --confusions {input.confusions:q} --conflicts {input.conflicts:q}"
         " --detection {input.detection:q} --verdict-counts {input.verdict_counts:q}"
         " --accuracy {input.accuracy:q} --separation {input.separation:q}"
-        " --summary {output.summary:q}"
+        " --self-check {input.self_check:q} --summary {output.summary:q}"
 
 
 rule record_run:

@@ -1,4 +1,4 @@
-# Scores and verdicts, from what training recorded. None of these rules sees the truth.
+# Scores, from what training recorded. None of these rules sees the truth.
 
 
 rule score_vog:
@@ -72,50 +72,3 @@ rule score_dynamics:
         "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
         " --assignments {input.assignments:q} --split-a {input.split_a:q}"
         " --split-b {input.split_b:q} --scores {output.scores:q}"
-
-
-rule find_neighbours:
-    input:
-        settings=paths.settings("find_neighbours"),
-        assignments=paths.assignments,
-        representations=plan.split_tables(SPLIT_A, "representations"),
-    output:
-        neighbours=paths.neighbours,
-    log:
-        paths.log("find_neighbours"),
-    conda:
-        CONDA
-    threads: launcher.threads
-    resources:
-        real_cores=lambda wildcards, threads: threads,
-    params:
-        python=launcher.python,
-        script=SCRIPTS / "find_neighbours.py",
-    shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
-        " --assignments {input.assignments:q} --representations {input.representations:q}"
-        " --neighbours {output.neighbours:q}"
-
-
-rule diagnose:
-    input:
-        settings=paths.settings("diagnose"),
-        assignments=paths.assignments,
-        scores=paths.scores,
-        vog=paths.vog,
-        neighbours=paths.neighbours,
-    output:
-        verdicts=paths.verdicts,
-    log:
-        paths.log("diagnose"),
-    conda:
-        CONDA
-    resources:
-        real_cores=1,
-    params:
-        python=launcher.python,
-        script=SCRIPTS / "diagnose.py",
-    shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
-        " --assignments {input.assignments:q} --scores {input.scores:q} --vog {input.vog:q}"
-        " --neighbours {input.neighbours:q} --verdicts {output.verdicts:q}"

@@ -11,7 +11,8 @@ from twotails.config.loading import validate
 from twotails.errors import ERROR_MARK, UserError
 from twotails.launch import Launcher
 from twotails.paths import AUGMENTED, SPLIT_A, SPLIT_B
-from twotails.plan import STAGES, TABLES, Plan
+from twotails.plan import TABLES, Plan
+from twotails.stage_keys import STAGES
 
 try:
     plan = Plan(validate(Config, config, "config"))

@@ -12,6 +12,7 @@ rule train_split_a:
         epochs=paths.run_table(SPLIT_A, "epochs"),
         checkpoints=paths.run_table(SPLIT_A, "checkpoints"),
         representations=paths.run_table(SPLIT_A, "representations"),
+        held_out=paths.run_table(SPLIT_A, "held_out"),
         weights=directory(paths.weights(SPLIT_A)),
     log:
         paths.log(SPLIT_A),
@@ -29,7 +30,7 @@ rule train_split_a:
         " --seed {wildcards.seed} --half {wildcards.half} --packed {input.packed:q}"
         " --assignments {input.assignments:q} --dynamics {output.dynamics:q}"
         " --epochs {output.epochs:q} --checkpoints {output.checkpoints:q}"
-        " --representations {output.representations:q}"
+        " --representations {output.representations:q} --held-out {output.held_out:q}"
 
 
 rule finetune_split_b:

@@ -3,34 +3,47 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.scores.verdicts import diagnose
+from twotails.data.duplicates import find_conflicts
+from twotails.scores.verdicts import choose_cut, diagnose, expected_precision_and_recall
 from twotails.scores.vog_ranks import final_vog
 from twotails.scores.warnings import warn_of_thin_evidence
 from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS
-from twotails.tables.scores import NEIGHBOURS, SCORES, VERDICTS, VOG
+from twotails.tables.data import ASSIGNMENTS, CONFLICTS, DUPLICATES, PACKED
+from twotails.tables.scores import POSTERIORS, RARITY, SCORES, VERDICTS, VOG
 
 
 def main(
     settings: StageSettings,
     *,
     assignments: Path,
+    packed: Path,
+    duplicates: Path,
     scores: Path,
     vog: Path,
-    neighbours: Path,
+    posteriors: Path,
+    rarity: Path,
     verdicts: Path,
+    conflicts: Path,
 ) -> None:
     rows = ASSIGNMENTS.read(assignments)
     finals = final_vog(VOG.read(vog), rows)
     split_a_vog = finals[(finals["run"] == "split_a") & (finals["target"] == settings.vog.target)]
-    examples = (
-        rows.drop_duplicates("example_id")
-        .merge(SCORES.read(scores), on="example_id", validate="1:1")
-        .merge(split_a_vog[["example_id", "vog"]], on="example_id", validate="1:1")
-    )
-    table = diagnose(examples, NEIGHBOURS.read(neighbours), settings.verdicts)
-    warnings = warn_of_thin_evidence(table, SCORES.notes(scores)["split_a"])
-    VERDICTS.write(verdicts, table, {"warnings": warnings})
+    examples = rows.drop_duplicates("example_id")
+    for part in (
+        SCORES.read(scores),
+        POSTERIORS.read(posteriors),
+        RARITY.read(rarity),
+        split_a_vog,
+    ):
+        examples = examples.merge(part, on="example_id", validate="1:1")
+
+    table = diagnose(examples, settings.verdicts)
+    warnings = PACKED.notes(packed)["warnings"]
+    warnings += warn_of_thin_evidence(table, SCORES.notes(scores)["split_a"])
+    findings = POSTERIORS.notes(posteriors) | expected_precision_and_recall(table)
+    cut = choose_cut(table["p_mislabeled"], settings.verdicts)
+    VERDICTS.write(verdicts, table, findings | {"mislabeled_cut": cut, "warnings": warnings})
+    CONFLICTS.write(conflicts, find_conflicts(DUPLICATES.read(duplicates), examples))
 
 
 if __name__ == "__main__":

@@ -31,9 +31,10 @@ def main(
     split_a.load_into(model, split_a.epochs[-1])
     notes = {"run": "split_b", "seed": seed, "half": half}
     with resumable(dynamics.parent, settings, notes, [packed, assignments, checkpoints]) as run:
-        history = phase_trainer(
+        trainer, _ = phase_trainer(
             model, rows, settings.split_b, run, section="split_b", seed=seed, trained_half=1 - half
-        ).train()
+        )
+        history = trainer.train()
 
         notes |= fit_notes(history, settings.split_b)
         run.publish_table(DYNAMICS, dynamics, len(history), notes)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from twotails.config.experiment import StageSettings
 from twotails.data.ingest import read_dataset
-from twotails.progress import log
 from twotails.stage import run_stage
+from twotails.stamps import record_linked_files
 from twotails.tables.data import EXAMPLES, SKIPPED
 
 
@@ -17,14 +17,15 @@ def main(
     test_examples: Path,
     test_inputs: Path,
     skipped: Path,
+    linked_files: Path | None = None,
 ) -> None:
     dataset = read_dataset(settings.data, inputs=inputs, test_inputs=test_inputs)
-    for line in dataset.layout:
-        log.info(line)
     notes = {"kind": dataset.kind, "layout": dataset.layout, "warnings": dataset.warnings}
     EXAMPLES.write(examples, dataset.examples, notes)
     EXAMPLES.write(test_examples, dataset.test_examples)
     SKIPPED.write(skipped, dataset.skipped)
+    if linked_files:
+        record_linked_files(linked_files, dataset.linked_files)
 
 
 if __name__ == "__main__":

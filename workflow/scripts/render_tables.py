@@ -7,9 +7,9 @@ from twotails.files import write_text
 from twotails.report.markdown import to_markdown
 from twotails.report.summary import summarise
 from twotails.stage import run_stage
-from twotails.tables.data import EXAMPLES, SKIPPED
+from twotails.tables.data import CONFLICTS, EXAMPLES, SKIPPED
 from twotails.tables.evaluation import ACCURACY, DETECTION, SEPARATION, VERDICT_COUNTS
-from twotails.tables.scores import VERDICTS
+from twotails.tables.scores import CONFUSIONS, VERDICTS
 
 
 def main(
@@ -22,7 +22,10 @@ def main(
     verdict_counts: Path,
     accuracy: Path,
     separation: Path,
+    confusions: Path,
+    conflicts: Path,
     summary: Path,
+    self_check: Path | None = None,
 ) -> None:
     files = [
         (DETECTION, detection),
@@ -33,15 +36,14 @@ def main(
     tables = {kind.name: kind.read(path) for kind, path in files}
     for kind, path in files:
         write_text(path.with_suffix(".md"), to_markdown(tables[kind.name]))
-    text = summarise(
-        settings.name,
-        tables,
-        findings=VERDICTS.notes(verdicts),
-        reading=EXAMPLES.notes(examples),
-        skipped=SKIPPED.count(skipped),
-        folder=summary.parent,
-    )
-    write_text(summary, text)
+    tables["skipped"] = SKIPPED.read(skipped)
+    tables["confusions"] = CONFUSIONS.read(confusions)
+    tables["conflicts"] = CONFLICTS.read(conflicts)
+    if self_check:
+        tables["self_check"] = VERDICT_COUNTS.read(self_check)
+    findings = VERDICTS.notes(verdicts)
+    findings["warnings"] = EXAMPLES.notes(examples)["warnings"] + findings["warnings"]
+    write_text(summary, summarise(settings.name, tables, findings, summary.parent))
 
 
 if __name__ == "__main__":

@@ -6,13 +6,16 @@ from twotails.config.experiment import StageSettings
 from twotails.data.halves import assign
 from twotails.data.stratify import stratify, tell_truth
 from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
+from twotails.tables.data import ASSIGNMENTS, DUPLICATES, EXAMPLES, TRUTH
 
 
-def main(settings: StageSettings, *, examples: Path, assignments: Path, truth: Path) -> None:
+def main(
+    settings: StageSettings, *, examples: Path, duplicates: Path, assignments: Path, truth: Path
+) -> None:
     table = EXAMPLES.read(examples)
     rows = stratify(table, settings.stratify)
-    together = [rows["example_id"], rows["group"]]
+    sets = DUPLICATES.read(duplicates).set_index("example_id")["first_id"]
+    together = [rows["example_id"], rows["group"], sets.reindex(rows["example_id"])]
     ASSIGNMENTS.write(assignments, assign(rows, together, settings.stratify.seed))
 
     known = tell_truth(rows)

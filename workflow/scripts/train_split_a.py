@@ -10,7 +10,7 @@ from twotails.models.build import build_model
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
 from twotails.stage import run_stage
-from twotails.tables.runs import DYNAMICS, EPOCHS, REPRESENTATIONS
+from twotails.tables.runs import DYNAMICS, EPOCHS, HELD_OUT, REPRESENTATIONS
 from twotails.tables.vectors import to_list_column
 from twotails.training.observers import represent
 from twotails.training.second_split import fit_notes, phase_trainer
@@ -28,12 +28,13 @@ def main(
     epochs: Path,
     checkpoints: Path,
     representations: Path,
+    held_out: Path,
 ) -> None:
     rows = Rows.load(packed, assignments, start_device(settings.device))
     model = build_model(settings.model, rows, seed=seed)
     notes = {"run": "split_a", "seed": seed, "half": half}
     with resumable(dynamics.parent, settings, notes, [packed, assignments]) as run:
-        trainer = phase_trainer(
+        trainer, recorder = phase_trainer(
             model,
             rows,
             settings.split_a,
@@ -44,14 +45,17 @@ def main(
             checkpoint_every=settings.checkpoints.every,
         )
         history = trainer.train()
-        features = to_list_column(represent(model, rows, settings.split_a.batch_size))
+        features = {"row_id": rows.row_ids[:0], "features": []}
+        # Embeddings are a feature space already.
+        if rows.inputs.packed.kind != "features":
+            matrix = represent(model, rows, settings.split_a.batch_size)
+            features = {"row_id": rows.row_ids, "features": to_list_column(matrix)}
 
         notes |= fit_notes(history, settings.split_a)
         run.publish_checkpoints(checkpoints, trainer.kept_epochs(history), notes)
         run.publish_table(DYNAMICS, dynamics, len(history), notes)
-        REPRESENTATIONS.write(
-            representations, {"row_id": rows.row_ids, "features": features}, notes
-        )
+        REPRESENTATIONS.write(representations, features, notes)
+        HELD_OUT.write(held_out, recorder.held_out(), notes)
         EPOCHS.write(epochs, pd.DataFrame(history), notes)
 
 

@@ -1,11 +1,13 @@
 """How Snakemake starts the stages on this machine, and what it says when they end."""
 
+import os
 import shutil
 import sys
 import time
 from pathlib import Path
 
 from joblib import cpu_count
+from platformdirs import user_cache_dir
 
 from twotails.errors import ERROR_MARK
 from twotails.plan import Plan
@@ -22,14 +24,16 @@ class Launcher:
         self.cores = cpu_count()
         # Independent of --cores, so that the tables are too. The two halves train side by side.
         self.threads = plan.config.threads or max(1, min(self.cores // 2, MOST_THREADS))
+        cache_dir = plan.config.cache_dir or os.environ.get("TWOTAILS_CACHE")
+        self.cache_dir = Path(cache_dir or user_cache_dir("twotails")).expanduser().absolute()
         has_nvidia = shutil.which("nvidia-smi") is not None
         self.gpus = int(
             plan.config.device == "cuda" or (plan.config.device == "auto" and has_nvidia)
         )
 
     def say_what_was_found(self) -> None:
-        for name in self.plan.experiments:
-            if summary := self._read_if_new(Path(self.plan.paths_of(name).summary)):
+        for experiment in self.plan.config.experiments:
+            if summary := self._read_if_new(Path(self.plan.paths_of(experiment.name).summary)):
                 print(f"\n{summary}", end="", flush=True)
 
     def say_what_went_wrong(self) -> None:

@@ -1,8 +1,17 @@
 """The name of every file that an experiment leaves, with Snakemake's wildcards in braces."""
 
+from pathlib import Path
+
 SPLIT_A = "split_a/seed-{seed}/half-{half}"
 SPLIT_B = "split_b/seed-{seed}/half-{half}"
 AUGMENTED = "augmented/seed-{seed}/{policy}"
+
+
+def project_root() -> Path:
+    """The folder of the Snakefile: the checkout, or the copy that a wheel carries."""
+    beside_package = Path(__file__).resolve().parents[1]
+    is_checkout = (beside_package / "rules").is_dir()
+    return beside_package.parent if is_checkout else beside_package / "twotails_project"
 
 
 class Paths:
@@ -13,6 +22,11 @@ class Paths:
         self.skipped = f"{folder}/skipped.parquet"
         self.test_examples = f"{folder}/test/examples.parquet"
         self.test_inputs = f"{folder}/test/inputs.parquet"
+        self.linked_files = f"{folder}/linked_files.json"
+        self.description = f"{folder}/data.txt"
+        self.features = f"{folder}/features.parquet"
+        self.test_features = f"{folder}/test/features.parquet"
+        self.duplicates = f"{folder}/duplicates.parquet"
         self.packed = f"{folder}/packed.parquet"
         self.packed_array = f"{folder}/packed.npy"
         self.assignments = f"{folder}/assignments.parquet"
@@ -20,6 +34,10 @@ class Paths:
         self.scores = f"{folder}/scores.parquet"
         self.vog = f"{folder}/vog.parquet"
         self.neighbours = f"{folder}/neighbours.parquet"
+        self.posteriors = f"{folder}/posteriors.parquet"
+        self.confusions = f"{folder}/confusions.parquet"
+        self.rarity = f"{folder}/rarity.parquet"
+        self.conflicts = f"{folder}/conflicts.parquet"
         self.verdicts = f"{folder}/verdicts.parquet"
         self.figures = f"{folder}/figures"
         self.summary = f"{folder}/summary.txt"

@@ -2,91 +2,64 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from twotails.config.experiment import Config, Experiment
 from twotails.paths import AUGMENTED, SPLIT_A, Paths
-from twotails.stamps import stamp_data
+from twotails.stage_keys import STAGES, slice_settings
+from twotails.stamps import stamp_data, stamp_model
 
 HALVES = (0, 1)
 TABLES = ("detection", "verdict_counts", "accuracy", "separation")
 
 
-@dataclass(frozen=True)
-class Stage:
-    """A stage runs again when one of its `keys` changes, or its `revision` is raised.
-
-    Snakemake does not see edits to the library: raise the revision when results change.
-    """
-
-    keys: tuple[str, ...] = ()
-    without: tuple[str, ...] = ()
-    revision: int = 1
-
-
-_NETWORK = ("device", "model")
-_AUGMENTED = (*_NETWORK, "checkpoints", "augmented")
-_VOG = ("vog.label", "vog.window", "vog.batch_size")
-
-STAGES = {
-    "ingest": Stage(("data", "data_stamp")),
-    "pack": Stage(("model.name", "model.image_size")),
-    "stratify": Stage(("stratify",)),
-    "train_split_a": Stage((*_NETWORK, "checkpoints", "split_a")),
-    "finetune_split_b": Stage((*_NETWORK, "split_b")),
-    "train_augmented": Stage(_AUGMENTED, without=("augmented.policies", "augmented.rolling")),
-    "train_rolling": Stage((*_AUGMENTED, *_VOG, "vog.target"), without=("augmented.policies",)),
-    "score_vog": Stage((*_NETWORK, *_VOG, "vog.shards")),
-    "rank_vog": Stage(),
-    "score_dynamics": Stage(),
-    "find_neighbours": Stage(),
-    "diagnose": Stage(("verdicts", "vog.target")),
-    "evaluate": Stage(),
-    "draw_figures": Stage(("figures",)),
-    "render_tables": Stage(("name",)),
-    "record_run": Stage(),
-}
-
-
 class Plan:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.experiments = {each.name: each for each in config.experiments}
+        self.experiments = {each.name: each for each in config.experiments_and_self_checks}
         self.paths = self.paths_of("{experiment}")
-        self._data_stamps = {each.name: stamp_data(each.data) for each in config.experiments}
+        self._stamps = {
+            name: {
+                "data_stamp": stamp_data(each.data, self.paths_of(name)),
+                "model_stamp": stamp_model(each.model),
+            }
+            for name, each in self.experiments.items()
+        }
 
     def paths_of(self, experiment: str) -> Paths:
         return Paths(str(Path(self.config.results_dir).expanduser() / experiment))
 
     def settings(self, wildcards: Any) -> str:
         """One stage's slice of the settings, as JSON whose key order is fixed."""
-        stage = STAGES[wildcards.stage]
         everything: dict[str, Any] = self._experiment(wildcards).model_dump(mode="json") | {
             "device": self.config.device,
-            "data_stamp": self._data_stamps[wildcards.experiment],
+            **self._stamps[wildcards.experiment],
         }
-        chosen: dict[str, Any] = {"revision": stage.revision}
-        for key in stage.keys:
-            group, _, member = key.partition(".")
-            if member:
-                chosen.setdefault(group, {})[member] = everything[group][member]
-            else:
-                chosen[group] = everything[group]
-        for key in stage.without:
-            group, _, member = key.partition(".")
-            del chosen[group][member]
+        chosen = slice_settings(everything, STAGES[wildcards.stage])
         return json.dumps(chosen, sort_keys=True, indent=2)
 
     def all_settings(self, wildcards: Any) -> str:
         alone = self.config.model_copy(update={"experiments": [self._experiment(wildcards)]})
-        return json.dumps(alone.model_dump(mode="json", exclude={"threads"}), sort_keys=True)
+        return json.dumps(
+            alone.model_dump(mode="json", exclude={"threads", "cache_dir"}), sort_keys=True
+        )
 
     def policy_settings(self, wildcards: Any) -> list[str]:
         """Only a rolling run depends on the settings of VoG."""
         stage = "train_rolling" if wildcards.policy == "rolling" else "train_augmented"
         return [self._paths(wildcards).settings(stage)]
+
+    def embeddings(self, name: str) -> Callable[[Any], list[str]]:
+        """An input function for `features` or `test_features`, where the model takes them."""
+        return lambda wildcards: (
+            [getattr(self._paths(wildcards), name)] * self._experiment(wildcards).model.embeds
+        )
+
+    def self_check_counts(self, wildcards: Any) -> list[str]:
+        experiment = self._experiment(wildcards)
+        copy = self.paths_of(experiment.self_check_copy().name)
+        return [copy.table("verdict_counts")] * experiment.self_check
 
     def split_tables(self, split: str, name: str) -> Callable[[Any], list[str]]:
         """An input function for one table of every seed and half of a split."""

@@ -1,25 +1,66 @@
-"""Notice that the user's data has changed, without reading it."""
+"""Notice that the user's data or model has changed, without reading it."""
 
+import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from twotails.config.data import Data
+from twotails.config.model import Model
 from twotails.errors import UserError
-from twotails.files import hash_text
+from twotails.files import hash_text, write_text
+from twotails.paths import Paths
 
 
-def stamp_data(data: Data) -> str:
+def stamp_data(data: Data, paths: Paths) -> str:
     """A hash of each file's path, size and time. A directory input would miss subfolders."""
-    lines = []
+    return f"{_stamp(check_sources(data, Path(paths.folder)))}+{_stamp_linked_files(paths)}"
+
+
+def check_sources(data: Data, output: Path) -> list[Path]:
+    sources = []
     for key, given in (("path", data.path), ("test", data.test)):
         if given is None:
             continue
         source = Path(given).expanduser()
         if not source.exists():
             raise UserError(f"{source.absolute()} does not exist. Correct `data.{key}`.")
-        lines += [_describe(file) for file in sorted(_files(source))]
-    return hash_text("\n".join(lines))
+        if output.resolve().is_relative_to(source.resolve()):
+            raise UserError(
+                f"the results would go to {output}, inside the data in {source}, which is "
+                "only ever read. Put them somewhere else."
+            )
+        sources.append(source)
+    return sources
+
+
+def stamp_model(model: Model) -> str:
+    local = [Path(model.backbone).expanduser() if model.backbone else None, model.source_file]
+    return _stamp(path for path in local if path and path.exists())
+
+
+def record_linked_files(path: Path, files: list[str]) -> None:
+    """Note how `ingest` found the image files that a table points to, missing ones too."""
+    write_text(path, json.dumps({file: _describe(file) for file in files}))
+
+
+def _stamp_linked_files(paths: Paths) -> str:
+    """They are unknown until the table is read, so the last stamp stands until one changes."""
+    try:
+        last = json.loads(Path(paths.settings("ingest")).read_text())["data_stamp"].partition("+")[
+            2
+        ]
+    except (OSError, ValueError, KeyError):
+        return ""
+    record = Path(paths.linked_files)
+    before = json.loads(record.read_text()) if record.exists() else {}
+    now = {file: _describe(file) for file in before}
+    return last if now == before else hash_text(json.dumps([last, now]))
+
+
+def _stamp(sources: Iterable[Path]) -> str:
+    files = [file for source in sources for file in sorted(_files(source))]
+    return hash_text("\n".join(f"{file} {_describe(file)}" for file in files))
 
 
 def _files(source: Path) -> Iterator[str]:
@@ -37,5 +78,5 @@ def _describe(file: str) -> str:
     try:
         status = Path(file).stat()
     except OSError:
-        return f"{file} is missing"
-    return f"{file} {status.st_size} {status.st_mtime_ns}"
+        return "missing"
+    return f"{status.st_size} {status.st_mtime_ns}"

@@ -3,14 +3,24 @@
 from collections import Counter
 from typing import Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from twotails.config.base import Settings
 from twotails.config.data import Data, Stratify
+from twotails.config.model import Model
 from twotails.config.scores import Figures, Verdicts, Vog
-from twotails.config.training import Augmented, Checkpoints, Model, Phase
+from twotails.config.training import FINETUNE_RECIPE, HEAD_RECIPE, Augmented, Checkpoints, Phase
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
+
+SELF_CHECK_SHARE = 0.05
 
 
 class Experiment(Settings):
@@ -18,6 +28,8 @@ class Experiment(Settings):
     """Its folder under `results_dir`: letters, digits, `_`, `.` and `-`."""
     seeds: list[NonNegativeInt] = Field([0, 1], min_length=1)
     """The training seeds, or how many to use."""
+    self_check: bool = False
+    """Also audit a copy with flipped labels, and report the share of them that is found."""
     data: Data = Data()
     stratify: Stratify = Stratify()
     model: Model = Model()
@@ -28,6 +40,30 @@ class Experiment(Settings):
     vog: Vog = Vog()
     verdicts: Verdicts = Verdicts()
     figures: Figures = Figures()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_the_models_recipe(cls, given: Any) -> Any:
+        try:
+            model = Model.model_validate(given.get("model", {}))
+        except (AttributeError, ValidationError):
+            return given  # Validation proper says what is wrong, and where.
+        recipe = (
+            HEAD_RECIPE if model.embeds else FINETUNE_RECIPE if model.name == "finetune" else {}
+        )
+        phases = {key: given.get(key, {}) for key in ("split_a", "split_b")}
+        return given | {key: recipe | own for key, own in phases.items() if isinstance(own, dict)}
+
+    def self_check_copy(self) -> Self:
+        changes = {
+            "name": f"{self.name}-self-check",
+            "self_check": False,
+            "stratify": Stratify(
+                kind="flips", flip_share=SELF_CHECK_SHARE, seed=self.stratify.seed
+            ),
+            "augmented": Augmented(),
+        }
+        return self.model_copy(update=changes)
 
     @field_validator("seeds", mode="before")
     @classmethod
@@ -41,6 +77,7 @@ class StageSettings(Experiment):
     device: Device = "auto"
     revision: int = 0
     data_stamp: str = ""
+    model_stamp: str = ""
 
 
 class Config(Settings):
@@ -50,11 +87,21 @@ class Config(Settings):
     """`auto` takes CUDA, else MPS, else the CPU."""
     threads: PositiveInt | None = None
     """Threads of each training or scoring job. Unset: half the cores, up to 8."""
+    cache_dir: str | None = None
+    """Where embeddings are kept between runs. Unset: `$TWOTAILS_CACHE`, else the user's cache."""
     experiments: list[Experiment] = Field(min_length=1)
+
+    @property
+    def experiments_and_self_checks(self) -> list[Experiment]:
+        return self.experiments + [
+            each.self_check_copy() for each in self.experiments if each.self_check
+        ]
 
     @model_validator(mode="after")
     def _check_experiments(self) -> Self:
-        _refuse_repeats("experiment names", [each.name for each in self.experiments])
+        _refuse_repeats(
+            "experiment names", [each.name for each in self.experiments_and_self_checks]
+        )
         for each in self.experiments:
             _refuse_repeats(f"seeds of {each.name!r}", each.seeds)
             _refuse_repeats(f"policies of {each.name!r}", each.augmented.policies)

@@ -29,11 +29,12 @@ class Vog(Settings):
 
 
 class Verdicts(Settings):
-    mislabeled_cut: float = Field(0.5, gt=0, lt=1)
-    """`mislabeled` needs a `p_mislabeled` above this."""
-    late_rank: float = Field(0.8, gt=0, lt=1)
-    """An example is learnt late when its `learning_rank` is above this."""
-    rarity_cut: float = 1.0
+    mislabeled_cut: float | None = Field(None, gt=0, lt=1)
+    """`mislabeled` needs a `p_mislabeled` above this. Unset: the cut with the best expected F1,
+    which is between 0.4 and 0.5."""
+    late_rank: float = Field(0.85, gt=0, lt=1)
+    """An example is learnt late when this share of the trusted ones is learnt before it."""
+    rarity_cut: float = 1.25
     """`rare` needs a `rarity` above this."""
 
 

@@ -1,30 +1,12 @@
-"""Settings for the model and for each phase of training."""
+"""Settings for each phase of training."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from twotails.config.base import Settings
 
 Policy = Literal["none", "standard", "rolling"]
-
-
-class Model(Settings):
-    name: Literal["small_cnn", "resnet9", "wide_resnet", "mlp"] = "small_cnn"
-    """The network to train."""
-    width: PositiveInt | None = None
-    """First-layer channels of `small_cnn` (24) and `resnet9` (64), the widening factor of
-    `wide_resnet` (10), or the hidden units of `mlp` (256)."""
-    depth: PositiveInt | None = None
-    """Layers of `wide_resnet` (28; 6n + 4), or hidden layers of `mlp` (2)."""
-    image_size: int | None = Field(None, ge=4, le=1024)
-    """Images are resized to a square of this side. Unset: their usual side, up to 64."""
-
-    @model_validator(mode="after")
-    def _check_depth(self) -> Self:
-        if self.name == "wide_resnet" and self.depth and (self.depth < 10 or self.depth % 6 != 4):
-            raise ValueError("the depth of `wide_resnet` must be 6n + 4, such as 10, 16, 22 or 28")
-        return self
 
 
 class Training(Settings):
@@ -34,7 +16,7 @@ class Training(Settings):
     """An epoch is cut into batches of nearly equal size, none larger than this."""
     optimizer: Literal["sgd", "adamw"] = "sgd"
     """The optimiser."""
-    learning_rate: PositiveFloat = 0.05
+    learning_rate: PositiveFloat = 0.02
     """The highest rate of the schedule."""
     momentum: float = Field(0.9, ge=0, lt=1)
     """For `sgd`."""
@@ -81,3 +63,19 @@ class Augmented(Training):
 class Checkpoints(Settings):
     every: PositiveInt = 1
     """Keep the weights of every so many epochs, and of the last. VoG is taken over these."""
+
+
+# Where these kinds of model depart from the defaults above, which suit training from scratch.
+_ADAMW = {"optimizer": "adamw", "weight_decay": 0.01}
+HEAD_RECIPE = _ADAMW | {
+    "epochs": 20,
+    "batch_size": 128,
+    "learning_rate": 2e-3,
+    "fitted_accuracy": 0.99,
+}
+FINETUNE_RECIPE = _ADAMW | {
+    "epochs": 6,
+    "batch_size": 32,
+    "learning_rate": 5e-5,
+    "fitted_accuracy": 0.98,
+}

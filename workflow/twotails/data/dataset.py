@@ -20,3 +20,5 @@ class Dataset:
     layout: list[str]
     """What was detected, in short lines."""
     warnings: list[str]
+    linked_files: list[str]
+    """The image files that a table points to, whether or not they could be read."""

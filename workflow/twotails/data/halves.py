@@ -8,23 +8,24 @@ from scipy.sparse.csgraph import connected_components
 from twotails.errors import UserError
 from twotails.seeds import derive_seed
 
-FOLDS = 5
+FOLDS_PER_HALF = 5
+
+
+def pairs_sharing(key: pd.Series) -> np.ndarray:
+    """Shape (2, pairs): each row with a non-null key, and the first row with the same one."""
+    rows = np.flatnonzero(key.notna())
+    codes = pd.factorize(key.iloc[rows])[0]
+    return np.stack([rows, rows[np.unique(codes, return_index=True)[1][codes]]])
+
+
+def link(pairs: np.ndarray, row_count: int) -> np.ndarray:
+    """Number the sets of rows that the pairs connect, however indirectly."""
+    links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(row_count, row_count))
+    return connected_components(links, directed=False)[1]
 
 
 def find_units(keys: list[pd.Series]) -> np.ndarray:
-    """Number the sets of rows that are linked, however indirectly, by a shared non-null key."""
-    row_count = len(keys[0])
-    sources, targets = [], []
-    for key in keys:
-        rows = np.flatnonzero(key.notna())
-        _, first, codes = np.unique(
-            pd.factorize(key.iloc[rows])[0], return_index=True, return_inverse=True
-        )
-        sources.append(rows)
-        targets.append(rows[first[codes]])
-    ends = np.concatenate(sources), np.concatenate(targets)
-    links = coo_array((np.ones(len(ends[0])), ends), shape=(row_count, row_count))
-    return connected_components(links, directed=False)[1]
+    return link(np.hstack([pairs_sharing(key) for key in keys]), len(keys[0]))
 
 
 def deal(labels: np.ndarray, units: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
@@ -71,7 +72,10 @@ def assign(rows: pd.DataFrame, keys: list[pd.Series], seed: int) -> pd.DataFrame
             f"{len(rows)} rows in {units.max() + 1} independent group(s) cannot be cut into two "
             "halves of two rows or more. Add data, or check `data.group_column` and duplicates."
         )
-    folds = deal(labels, units, FOLDS, np.random.default_rng(derive_seed(seed, "folds")))
+    rng = np.random.default_rng(derive_seed(seed, "folds"))
+    folds = halves * FOLDS_PER_HALF
+    for half in (halves == 0, halves == 1):
+        folds[half] += deal(labels[half], units[half], FOLDS_PER_HALF, rng)
     return rows[["example_id", "label"]].assign(
         row_id=np.arange(len(rows)), half=halves, fold=folds, unit=units
     )

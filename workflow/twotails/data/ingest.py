@@ -62,6 +62,7 @@ def _read(settings: Data, inputs: Path | None, test_inputs: Path | None) -> Data
         skipped=pd.concat([data.skipped, _mark_as_test(test.skipped)], ignore_index=True),
         layout=data.layout + [f"Test set: {line}" for line in test.layout],
         warnings=data.warnings + describe_odd_classes(data.examples["label"]) + test.warnings,
+        linked_files=[] if listing.is_sorted_by_class else data.files + test.files,
     )
 
 

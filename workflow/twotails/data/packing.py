@@ -17,7 +17,13 @@ Kind = Literal["pixels", "features", "tokens"]
 
 
 def pack(
-    path: Path, batches: Iterable[np.ndarray], *, kind: Kind, ids: pd.Series, test_ids: pd.Series
+    path: Path,
+    batches: Iterable[np.ndarray],
+    *,
+    kind: Kind,
+    ids: pd.Series,
+    test_ids: pd.Series,
+    warnings: Iterable[str] = (),
 ) -> None:
     """Write `path` and the `.npy` beside it. `batches` hold the data, then the test set."""
     total = len(ids) + len(test_ids)
@@ -31,7 +37,7 @@ def pack(
                     np.lib.format.write_array_header_1_0(file, header)
                 file.write(batch.tobytes())
                 progress.advance(len(batch))
-        notes = {"kind": kind, "sha256": hash_file(draft)}
+        notes = {"kind": kind, "sha256": hash_file(draft), "warnings": list(warnings)}
         if kind == "pixels":
             notes |= _channel_statistics(np.load(draft, mmap_mode="r")[: len(ids)])
     index = {

@@ -5,7 +5,8 @@ from math import prod
 import torch
 from torch import nn
 
-from twotails.config.training import Model
+from twotails.config.model import Model
+from twotails.models.custom import custom_model
 from twotails.models.mlp import mlp
 from twotails.models.resnet9 import ResNet9
 from twotails.models.rows import Rows
@@ -32,3 +33,11 @@ def _construct(settings: Model, shape: tuple[int, ...], classes: int) -> nn.Modu
             return wide_resnet(shape[0], classes, **depth, **width)
         case "mlp":
             return mlp(prod(shape), classes, **depth, **width)
+        case "pretrained":
+            return mlp(prod(shape), classes, **{"depth": 1} | depth, **width)
+        case "finetune":
+            from twotails.models.text import PooledText  # transformers is slow to import.
+
+            return PooledText(settings.backbone_for("text"), classes)
+        case _:
+            return custom_model(settings, shape, classes)

@@ -56,9 +56,9 @@ def verdict_counts(verdicts: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     if not truth.empty:
         known = verdicts.merge(truth, on="example_id")
         counts["truly_mislabeled"] = known.loc[known["is_mislabeled"], "verdict"].value_counts()
-        counts["truly_atypical"] = known.loc[
-            known["stratum"] == "atypical", "verdict"
-        ].value_counts()
+        for stratum in ("noisy", "atypical"):
+            in_stratum = known[known["stratum"] == stratum]
+            counts[f"truly_{stratum}"] = in_stratum["verdict"].value_counts()
     table = pd.DataFrame(counts).reindex(list(ACTIONS)).fillna(0).astype(int)
     return table.rename_axis("verdict").reset_index()
 

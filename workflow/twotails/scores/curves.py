@@ -15,14 +15,13 @@ class Curves:
 
     confidence: np.ndarray
     margin: np.ndarray
-    rival: np.ndarray
 
     @classmethod
     def read(cls, path: Path) -> Self:
         table = DYNAMICS.read_arrow(path)
         epochs, row_ids = table["epoch"].to_numpy() - 1, table["row_id"].to_numpy()
         arrays = []
-        for name in ("confidence", "margin", "rival"):
+        for name in ("confidence", "margin"):
             values = table[name].to_numpy()
             arrays.append(np.empty((epochs.max() + 1, row_ids.max() + 1), values.dtype))
             arrays[-1][epochs, row_ids] = values
@@ -33,12 +32,7 @@ class Curves:
         return self.margin > 0
 
     def of(self, row_ids: np.ndarray) -> Self:
-        return replace(
-            self,
-            confidence=self.confidence[:, row_ids],
-            margin=self.margin[:, row_ids],
-            rival=self.rival[:, row_ids],
-        )
+        return replace(self, confidence=self.confidence[:, row_ids], margin=self.margin[:, row_ids])
 
 
 def by_seed_and_half(dynamics: list[Path]) -> dict[tuple[int, int], Path]:

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from twotails.data.labels import encode
 from twotails.errors import UserError
 from twotails.scores.curves import Curves, by_seed_and_half
 from twotails.scores.ranks import unit_rank
@@ -53,18 +52,11 @@ def score_examples(
     if not wanted or a_runs.keys() != wanted or b_runs.keys() != wanted:
         raise UserError("give the dynamics of both splits and both halves for every seed.")
     example_of_row, example_ids = pd.factorize(assignments["example_id"])
-    scores, votes = [], []
+    scores = []
     for seed, half in sorted(wanted):
         in_half = (assignments["half"] == half).to_numpy()
         row_ids = assignments["row_id"].to_numpy()[in_half]
         runs = a_runs[seed, half], b_runs[seed, half], a_runs[seed, 1 - half]
         trained, finetuned, held_out = (Curves.read(run).of(row_ids) for run in runs)
         scores.append(score_run(trained, finetuned, held_out).set_index(example_of_row[in_half]))
-        voters = np.tile(example_of_row[in_half], len(held_out.rival))
-        votes.append(pd.Series(1, [voters, held_out.rival.ravel()]).groupby(level=[0, 1]).sum())
-
-    tally = pd.concat(votes).groupby(level=[0, 1]).sum().sort_values(kind="stable")
-    rivals = tally.index.to_frame(index=False).groupby(0)[1].last()
-    combined = pd.concat(scores).groupby(level=0).mean()
-    classes = encode(assignments["label"])[1]
-    return combined.assign(example_id=example_ids, rival_label=classes[rivals.to_numpy()])
+    return pd.concat(scores).groupby(level=0).mean().assign(example_id=example_ids)

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from twotails.scores.neighbours import centred_unit_length
+from twotails.data.neighbours import centred_unit_length
+from twotails.data.packing import Packed
 from twotails.tables.runs import REPRESENTATIONS
 from twotails.tables.vectors import to_matrix
 
@@ -19,7 +20,16 @@ class Space:
     unseen: np.ndarray
 
 
-def network_spaces(examples: pd.DataFrame, representations: list[Path]) -> list[Space]:
+def open_spaces(examples: pd.DataFrame, packed: Path, representations: list[Path]) -> list[Space]:
+    """The embeddings where there are any, else what the split-A networks made of the inputs."""
+    inputs = Packed.open(packed)
+    if inputs.kind != "features":
+        return _network_spaces(examples, representations)
+    features = inputs.array[inputs.positions(examples["example_id"])]
+    return [Space(centred_unit_length(features, np.zeros(1)), np.arange(len(examples)))]
+
+
+def _network_spaces(examples: pd.DataFrame, representations: list[Path]) -> list[Space]:
     """A space for each half, from the networks that trained on the other one.
 
     A network pulls its own training examples towards their labels, right or wrong.

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from twotails.config.scores import Verdicts
-from twotails.scores.ranks import z_score_by_class
 
 ACTIONS = {
     "mislabeled": "relabel",
@@ -13,43 +12,53 @@ ACTIONS = {
     "typical": "keep",
     "undetermined": "check by hand",
 }
+LOWEST_CUT = 0.4
 
 
-def rarity(examples: pd.DataFrame, neighbours: pd.DataFrame) -> np.ndarray:
-    """Mean distance to the nearest neighbours, z-scored within the class and the half."""
-    distance = neighbours.groupby("example_id")["distance"].mean().loc[examples["example_id"]]
-    cells = examples.groupby(["label", "half"]).ngroup().to_numpy()
-    return z_score_by_class(distance.to_numpy(), cells)
+def choose_cut(p_mislabeled: pd.Series, settings: Verdicts) -> float:
+    """F1 is highest where the cut is half of that F1."""
+    if settings.mislabeled_cut is not None:
+        return settings.mislabeled_cut
+    found = np.cumsum(np.sort(p_mislabeled.to_numpy())[::-1])
+    expected_f1 = 2 * found / (np.arange(1, len(found) + 1) + found[-1])
+    return max(float(expected_f1.max()) / 2, LOWEST_CUT)
 
 
-def diagnose(examples: pd.DataFrame, neighbours: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
-    """`examples` holds each example's assignment and scores. The first rule that applies wins."""
-    confidence = examples[["confidence_a", "confidence_b", "held_out_confidence"]].mean(axis=1)
-    table = examples.assign(p_mislabeled=1 - confidence, rarity=rarity(examples, neighbours))
-    is_learnt_late = table["learning_rank"] > settings.late_rank
-    is_forgotten = table["never_forgotten_share"] < 0.5
+def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
+    """`examples` holds scores, posteriors and rarity. The first rule that applies wins."""
+    is_judged = examples["doubt"].isna()
+    is_flagged = is_judged & (
+        examples["p_mislabeled"] > choose_cut(examples["p_mislabeled"], settings)
+    )
+    # Wrong labels are learnt last of all, and would leave no right one looking late.
+    lateness = examples["learning_rank"].where(is_judged & ~is_flagged).rank(method="min", pct=True)
+    is_late = (lateness > settings.late_rank) | (examples["never_learnt_share"] > 0.5)
+    is_forgotten = examples["never_forgotten_share"] < 0.5
+    is_apart = examples["rarity"] > settings.rarity_cut
     rules = [
+        ("undetermined", examples["doubt"], ~is_judged),
+        ("mislabeled", "the other examples point to another class", is_flagged),
+        ("rare", "few examples of its class are like it", is_apart),
+        ("complex", "learnt late, but not forgotten", is_late & ~is_forgotten),
         (
-            "undetermined",
-            "its class is too small to appear in both halves",
-            table.groupby("label")["half"].transform("nunique") < 2,
+            "complex",
+            "does not stay learnt, though its label holds up and it is not rare",
+            is_forgotten,
         ),
-        (
-            "mislabeled",
-            "the networks have little confidence in its label",
-            table["p_mislabeled"] > settings.mislabeled_cut,
-        ),
-        (
-            "rare",
-            "learnt late or forgotten, and far from other examples",
-            (is_learnt_late | is_forgotten) & (table["rarity"] > settings.rarity_cut),
-        ),
-        ("complex", "learnt late and not forgotten", is_learnt_late & ~is_forgotten),
     ]
     verdicts, reasons, conditions = zip(*rules, strict=True)
-    table["verdict"] = np.select(conditions, verdicts, "typical")
-    table["reason"] = np.select(conditions, reasons, "nothing sets it apart")
-    table["action"] = table["verdict"].map(ACTIONS)
-    is_flagged = table["verdict"] == "mislabeled"
-    table["suggested_label"] = table["rival_label"].where(is_flagged, table["label"])
-    return table
+    table = examples.assign(
+        verdict=np.select(conditions, verdicts, "typical"),
+        reason=np.select(conditions, reasons, "learnt in good time, and not forgotten"),
+        suggested_label=examples["rival_label"].where(is_flagged, examples["label"]),
+    )
+    return table.assign(action=table["verdict"].map(ACTIONS))
+
+
+def expected_precision_and_recall(verdicts: pd.DataFrame) -> dict[str, float | None]:
+    """Of the list of the `mislabeled`, if the probabilities are right."""
+    flagged = verdicts.loc[verdicts["verdict"] == "mislabeled", "p_mislabeled"]
+    if flagged.empty:
+        return {"expected_precision": None, "expected_recall": None}
+    recall = flagged.sum() / verdicts["p_mislabeled"].sum()
+    return {"expected_precision": float(flagged.mean()), "expected_recall": float(recall)}

@@ -1,11 +1,13 @@
 """Variance of Gradients: equations 3 to 5 of A Tale of Two Long Tails."""
 
 from collections import deque
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, pad
 
 from twotails.config.scores import Vog
 from twotails.models.devices import autocast
@@ -16,19 +18,34 @@ def input_gradients(model: nn.Module, inputs: Tensor, labels: Tensor, settings: 
     """Equation 3: S = dA_p/dx, summed over colour channels. Shape (examples, pixels).
 
     In eval mode no example affects another, so one backward pass gives every gradient. Features
-    have no channels: each dimension is a pixel.
+    and token embeddings have no channels: each dimension is a pixel.
     """
+    if inputs.is_floating_point():
+        gradients = _differentiate(model, inputs, labels, settings)
+        return (gradients.sum(dim=1) if gradients.ndim == 4 else gradients).flatten(1)
+    text: Any = model
+    embeddings, is_token = text.embed_tokens(inputs)
+    gradients = _differentiate(lambda x: text.pool(x, is_token), embeddings, labels, settings)
+    # Padding gets 0, and the rest is scaled so that a mean over all places is one over the tokens.
+    gradients *= (is_token * inputs.shape[1] / is_token.sum(dim=1, keepdim=True).clamp(min=1))[
+        ..., None
+    ]
+    return pad(gradients, (0, 0, 0, inputs.shape[1] - gradients.shape[1])).flatten(1)
+
+
+def _differentiate(
+    network: Callable[[Tensor], Tensor], inputs: Tensor, labels: Tensor, settings: Vog
+) -> Tensor:
     inputs = inputs.detach().requires_grad_()
     with autocast(inputs.device):
-        logits = model(inputs).float()
+        logits = network(inputs).float()
     if settings.label == "predicted":
         labels = logits.argmax(dim=1)
     if settings.target == "logit":
         objective = logits.gather(1, labels[:, None]).sum()
     else:
         objective = cross_entropy(logits, labels, reduction="sum")
-    (gradients,) = torch.autograd.grad(objective, inputs)
-    return (gradients.sum(dim=1) if gradients.ndim == 4 else gradients).flatten(1)
+    return torch.autograd.grad(objective, inputs)[0]
 
 
 class GradientSpread:

@@ -21,7 +21,8 @@ def score_checkpoints(
     model: nn.Module, manifest: Manifest, rows: Rows, settings: Vog
 ) -> pd.DataFrame:
     """Rows of the raw VoG table: each row's score as it stood at each checkpoint."""
-    values_per_row = prod(rows.inputs.shape) * (settings.window or 2)
+    values_per_token = getattr(model, "width", 1) if rows.inputs.packed.kind == "tokens" else 1
+    values_per_row = prod(rows.inputs.shape) * values_per_token * (settings.window or 2)
     chunk_count = max(1, ceil(len(rows) * values_per_row / VALUES_AT_ONCE))
     chunks = np.array_split(np.arange(len(rows)), chunk_count)
     progress = Progress("gradients", len(rows) * len(manifest.epochs))

@@ -4,6 +4,8 @@ import pandas as pd
 
 from twotails.tables.table import Notes
 
+FEW_EXAMPLES = 200
+
 
 def warn_of_thin_evidence(verdicts: pd.DataFrame, split_a_runs: list[Notes]) -> list[str]:
     warnings = []
@@ -13,6 +15,8 @@ def warn_of_thin_evidence(verdicts: pd.DataFrame, split_a_runs: list[Notes]) -> 
             f"accuracy as low as {min(unfitted):.1%}). What is never learnt has no forgetting "
             "time. Raise `split_a.epochs` or `model.width`."
         )
+    if len(verdicts) < FEW_EXAMPLES:
+        warnings.append(f"With only {len(verdicts)} examples, every probability is rough.")
     undetermined = verdicts[verdicts["verdict"] == "undetermined"]
     for reason, examples in undetermined.groupby("reason"):
         warnings.append(f"{len(examples):,} example(s) undetermined: {reason}.")

@@ -35,6 +35,24 @@ INPUTS = declare(
 
 SKIPPED = declare("skipped", EXAMPLE_ID, column("reason", TEXT, "Why it was left out"))
 
+_FEATURES = column("features", VECTOR, "As the backbone gave them")
+
+FEATURES = declare("features", EXAMPLE_ID, _FEATURES)
+
+CACHED_EMBEDDINGS = declare(
+    "cached_embeddings", column("content_hash", TEXT, "As in the inputs table"), _FEATURES
+)
+
+_DUPLICATE = (
+    EXAMPLE_ID,
+    column("first_id", TEXT, "The first example of its set of duplicates"),
+    column("is_exact", FLAG, "Whether another example has the very same content"),
+)
+
+DUPLICATES = declare("duplicates", *_DUPLICATE)
+
+CONFLICTS = declare("conflicts", *_DUPLICATE, column("label", TEXT, "Differs within the set"))
+
 PACKED = declare(
     "packed",
     EXAMPLE_ID,
@@ -48,7 +66,7 @@ ASSIGNMENTS = declare(
     EXAMPLE_ID,
     column("label", TEXT, "As trained on"),
     column("half", INTEGER, "0 or 1"),
-    column("fold", INTEGER, "The fold in which it is held out"),
+    column("fold", INTEGER, "0 to 4 in half 0, and 5 to 9 in half 1"),
     column("unit", INTEGER, "Rows of one unit (copies, duplicates, a group) are never separated"),
 )
 

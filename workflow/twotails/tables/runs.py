@@ -45,6 +45,12 @@ REPRESENTATIONS = declare(
     column("features", VECTOR, "The input of the last linear layer, after the last epoch"),
 )
 
+HELD_OUT = declare(
+    "held_out",
+    ROW_ID,
+    column("probabilities", VECTOR, "Of each class in sorted order, averaged over the epochs"),
+)
+
 RAW_VOG = declare(
     "raw_vog",
     EPOCH,

@@ -35,7 +35,6 @@ SCORES = declare(
     column("variability", DOUBLE, "Its standard deviation"),
     column("confidence_b", DOUBLE, "Mean confidence while fine-tuning on split B"),
     column("held_out_confidence", DOUBLE, "Mean confidence over the other half's split A"),
-    column("rival_label", TEXT, "The other class that leads most often while it is held out"),
 )
 
 VOG = declare(
@@ -57,6 +56,27 @@ NEIGHBOURS = declare(
     column("distance", SINGLE, "Cosine distance between centred features"),
 )
 
+_P_MISLABELED = column("p_mislabeled", DOUBLE, "The probability that the label is wrong")
+_RARITY = column("rarity", DOUBLE, "Higher is rarer; in standard deviations within the class")
+
+POSTERIORS = declare(
+    "posteriors",
+    EXAMPLE_ID,
+    _P_MISLABELED,
+    column("rival_label", TEXT, "The likeliest other class"),
+    optional("doubt", TEXT, "Why the label cannot be judged, if so"),
+)
+
+CONFUSIONS = declare(
+    "confusions",
+    column("label", TEXT, "The given label"),
+    column("true_label", TEXT, "What it probably should be"),
+    column("expected", DOUBLE, "The expected number of such examples; at least 0.5"),
+    column("share", DOUBLE, "As a share of the examples with this label"),
+)
+
+RARITY = declare("rarity", EXAMPLE_ID, _RARITY)
+
 VERDICTS = declare(
     "verdicts",
     EXAMPLE_ID,
@@ -64,9 +84,9 @@ VERDICTS = declare(
     column("verdict", TEXT, "`typical`, `complex`, `rare`, `mislabeled` or `undetermined`"),
     column("action", TEXT, "`keep`, `keep and collect more`, `relabel` or `check by hand`"),
     column("reason", TEXT, "Why, in a few words"),
-    column("p_mislabeled", DOUBLE, "The probability that the label is wrong"),
+    _P_MISLABELED,
     column("suggested_label", TEXT, "The label itself, unless the verdict is `mislabeled`"),
-    column("rarity", DOUBLE, "Higher is rarer; in standard deviations within the class"),
+    _RARITY,
     column("vog", DOUBLE, "At the end of split A, averaged over seeds"),
     *_TIMES,
 )

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,12 +11,18 @@ from torch import Tensor, nn
 from twotails.models.devices import autocast
 from twotails.models.rows import Batch, Rows
 from twotails.tables.runs import DYNAMICS
+from twotails.tables.vectors import to_list_column
 from twotails.training.state import RunState
 
 
-class Observer(Protocol):
+class Observer:
     def __call__(self, model: nn.Module, epoch: int) -> dict[str, float]:
         """Look at the model, and return figures for the epochs table."""
+        raise NotImplementedError
+
+    def state(self) -> dict[str, Tensor]:
+        """Tensors that are saved with the run, and filled in again when it resumes."""
+        return {}
 
 
 @torch.no_grad()
@@ -56,20 +62,35 @@ def represent(model: nn.Module, rows: Rows, batch_size: int) -> np.ndarray:
     return torch.cat(features).cpu().numpy()
 
 
-class DynamicsRecorder:
-    """Records three numbers for every row of both halves, however many classes there are."""
+class DynamicsRecorder(Observer):
+    """Records three numbers for every row of both halves, however many classes there are.
+
+    The probabilities of all classes are only summed over the epochs.
+    """
 
     def __init__(self, rows: Rows, run: RunState, *, trained_half: int, batch_size: int) -> None:
         self.rows = rows
         self.run = run
         self.is_trained = rows.halves == trained_half
         self.batch_size = batch_size
+        self.probability_sums = torch.zeros(len(rows), len(rows.classes), device=rows.device)
+
+    def state(self) -> dict[str, Tensor]:
+        return {"probability_sums": self.probability_sums}
+
+    def held_out(self) -> dict[str, Any]:
+        """The rows of the held-out table."""
+        sums = self.probability_sums.cpu().numpy()[~self.is_trained]
+        means = to_list_column(sums / sums.sum(axis=1, keepdims=True))
+        return {"row_id": self.rows.row_ids[~self.is_trained], "probabilities": means}
 
     def __call__(self, model: nn.Module, epoch: int) -> dict[str, float]:
         measures = []
         for logits, batch in logit_batches(model, self.rows, self.batch_size):
             labels = batch.labels[:, None]
-            confidence = logits.softmax(dim=1).gather(1, labels)[:, 0]
+            probabilities = logits.softmax(dim=1)
+            self.probability_sums[batch.span] += probabilities
+            confidence = probabilities.gather(1, labels)[:, 0]
             best_other, rival = logits.scatter(1, labels, -torch.inf).max(dim=1)
             measures.append((confidence, logits.gather(1, labels)[:, 0] - best_other, rival))
         confidences, margins, rivals = (

@@ -21,12 +21,12 @@ def phase_trainer(
     seed: int,
     trained_half: int,
     checkpoint_every: int | None = None,
-) -> Trainer:
+) -> tuple[Trainer, DynamicsRecorder]:
     half = rows.half(trained_half)
     recorder = DynamicsRecorder(
         rows, run, trained_half=trained_half, batch_size=2 * settings.batch_size
     )
-    return Trainer(
+    trainer = Trainer(
         model,
         half,
         settings,
@@ -37,6 +37,7 @@ def phase_trainer(
         [recorder],
         checkpoint_every,
     )
+    return trainer, recorder
 
 
 def fit_notes(history: History, settings: Phase) -> Notes:

@@ -119,9 +119,12 @@ class Trainer:
             "model": self.model.state_dict(),
             "optimizer": self.optimizer.state(),
             "policy": self.policy.state(),
-        }
+        } | {f"observer{index}": each.state() for index, each in enumerate(self.observers)}
 
     def _restore(self, parts: Parts) -> None:
         self.model.load_state_dict(parts["model"])
         self.optimizer.restore(parts["optimizer"])
         self.policy.restore(parts["policy"])
+        for index, observer in enumerate(self.observers):
+            for name, tensor in observer.state().items():
+                tensor.copy_(parts[f"observer{index}"][name])

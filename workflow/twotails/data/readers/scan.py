@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -23,6 +23,7 @@ from twotails.seeds import derive_seed
 from twotails.tables.data import INPUTS
 
 BATCH_ROWS = {"image": 256, "text": 4096, "features": 2048}
+MOST_EXAMPLES = 200_000  # The search for neighbours is exact, so its time is quadratic.
 MOST_THREADS = 8  # Each may hold one decoded image of the largest size.
 
 
@@ -33,6 +34,8 @@ class Scan:
     skipped: pd.DataFrame
     layout: list[str]
     warnings: list[str]
+    files: list[str] = field(default_factory=list)
+    """The image files that were looked for."""
 
 
 def select(listing: Listing, settings: Data) -> Listing:
@@ -48,6 +51,11 @@ def select(listing: Listing, settings: Data) -> Listing:
         layout.append(f"A sample of {settings.limit:,} of {len(rows):,} examples")
         generator = np.random.default_rng(derive_seed(settings.seed, "limit"))
         rows = rows.iloc[generator.choice(len(rows), settings.limit, replace=False)]
+    if len(rows) > MOST_EXAMPLES:
+        raise UserError(
+            f"{listing.origin} holds {len(rows):,} examples, and the limit is {MOST_EXAMPLES:,}. "
+            "Audit a sample with `limit`."
+        )
     return replace(listing, rows=rows.sort_index(), layout=layout)
 
 
@@ -57,18 +65,21 @@ def scan(listing: Listing, path: Path | None) -> Scan:
     pending = zip(labelled["example_id"], listing.load(labelled.index.to_numpy()), strict=True)
     progress = Progress("example", len(labelled))
     check = partial(_check, listing)
-    hashes, reasons = [], []
+    hashes, reasons, files = [], [], []
     with _appending(path, listing.kind) as append, _mapping(listing.kind) as map_rows:
         while batch := list(islice(pending, BATCH_ROWS[listing.kind])):
             checked = list(map_rows(check, batch))
             append([row for row in checked if "reason" not in row])
             hashes += [row.get("content_hash") for row in checked]
             reasons += [row.get("reason") for row in checked]
+            files += [str(content) for _, content in batch if isinstance(content, Path)]
             progress.advance(len(batch))
     rows = listing.rows.copy()
     rows.loc[labelled.index, "reason"] = pd.Series(reasons, labelled.index, dtype=object)
     rows["content_hash"] = pd.Series(hashes, labelled.index, dtype=object)
-    return Scan(rows[rows["reason"].isna()], skipped_rows(rows), listing.layout, listing.warnings)
+    return Scan(
+        rows[rows["reason"].isna()], skipped_rows(rows), listing.layout, listing.warnings, files
+    )
 
 
 def _check(listing: Listing, example: tuple[str, Any]) -> dict[str, Any]:

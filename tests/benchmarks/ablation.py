@@ -1,0 +1,44 @@
+"""What each part of `p_mislabeled` adds, from the tables of a finished audit."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from twotails.data.labels import encode
+from twotails.scores.evidence import gather_evidence, ridge_evidence
+from twotails.scores.posterior import infer_true_classes, wrong_share
+from twotails.scores.spaces import open_spaces
+
+
+def ablate(results):
+    """Yields a name and the probabilities that are left, in the order of `example_id`."""
+    rows, scores, neighbours = (
+        pd.read_parquet(results / f"{name}.parquet")
+        for name in ("assignments", "scores", "neighbours")
+    )
+    examples = rows.merge(scores, on="example_id")
+    labels, runs = encode(examples["label"])[0], results / "runs"
+    spaces = open_spaces(examples, results / "packed.parquet", [])
+    whole = gather_evidence(examples, spaces, neighbours, list(runs.rglob("held_out.parquet")))
+    blank = np.zeros_like(whole.votes)
+    equal_trust = examples.assign(confidence_a=1.0, held_out_confidence=1.0)
+
+    def infer(evidence, **options):
+        posterior = infer_true_classes(
+            evidence.linear(), evidence.sharp(), labels, resamples=0, **options
+        )
+        return pd.Series(wrong_share(posterior.probabilities, labels), examples["example_id"])
+
+    confidence = scores.set_index("example_id")[
+        ["confidence_a", "confidence_b", "held_out_confidence"]
+    ]
+    yield "everything", infer(whole)
+    yield "no ambiguity term", infer(whole, allow_ambiguity=False)
+    yield "no neighbours", infer(replace(whole, votes=blank, closeness=blank[:, :1]))
+    yield "no ridge refit", infer(replace(whole, ridges=[blank]))
+    yield (
+        "no dynamics",
+        infer(replace(whole, ridges=ridge_evidence(equal_trust, spaces), networks=blank)),
+    )
+    yield "mean confidence alone", 1 - confidence.mean(axis=1)

@@ -1,0 +1,28 @@
+"""Say what was found in the data, and roughly how long the rest will take."""
+
+from pathlib import Path
+
+from joblib import cpu_count
+
+from twotails.config.experiment import StageSettings
+from twotails.files import write_text
+from twotails.progress import log
+from twotails.report.description import describe_data
+from twotails.report.estimate import estimate_time
+from twotails.stage import run_stage
+from twotails.tables.data import EXAMPLES, INPUTS, SKIPPED
+
+
+def main(
+    settings: StageSettings, *, examples: Path, test_inputs: Path, skipped: Path, description: Path
+) -> None:
+    labels, reading = EXAMPLES.read(examples, ["label"])["label"], EXAMPLES.notes(examples)
+    lines = describe_data(labels, SKIPPED.read(skipped), reading)
+    write_text(description, "\n".join(lines) + "\n")
+    sizes = {"examples": len(labels), "tests": INPUTS.count(test_inputs), "cores": cpu_count()}
+    for line in [*lines, estimate_time(settings, kind=reading["kind"], **sizes)]:
+        log.info("%s", line)
+
+
+if __name__ == "__main__":
+    run_stage(main)

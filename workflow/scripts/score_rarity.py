@@ -1,0 +1,32 @@
+"""How rare each example is within its class."""
+
+from pathlib import Path
+
+from twotails.config.experiment import StageSettings
+from twotails.scores.rarity import score_rarity
+from twotails.scores.spaces import open_spaces
+from twotails.stage import run_stage
+from twotails.tables.data import ASSIGNMENTS
+from twotails.tables.scores import NEIGHBOURS, POSTERIORS, RARITY
+
+
+def main(
+    settings: StageSettings,
+    *,
+    assignments: Path,
+    packed: Path,
+    neighbours: Path,
+    posteriors: Path,
+    representations: list[Path],
+    rarity: Path,
+) -> None:
+    rows = ASSIGNMENTS.read(assignments).drop_duplicates("example_id")
+    examples = rows.merge(POSTERIORS.read(posteriors), on="example_id", validate="1:1")
+    spaces = open_spaces(examples, packed, representations)
+    is_trusted = (examples["p_mislabeled"] < 0.5).to_numpy()
+    scores = score_rarity(examples, NEIGHBOURS.read(neighbours), spaces, is_trusted)
+    RARITY.write(rarity, examples.assign(rarity=scores))
+
+
+if __name__ == "__main__":
+    run_stage(main)

@@ -1,0 +1,37 @@
+"""The probability that each label is wrong, and the share of all labels that is."""
+
+from pathlib import Path
+
+from twotails.config.experiment import StageSettings
+from twotails.scores.evidence import gather_evidence
+from twotails.scores.label_quality import weigh_labels
+from twotails.scores.spaces import open_spaces
+from twotails.stage import run_stage
+from twotails.tables.data import ASSIGNMENTS
+from twotails.tables.scores import CONFUSIONS, NEIGHBOURS, POSTERIORS, SCORES
+
+
+def main(
+    settings: StageSettings,
+    *,
+    assignments: Path,
+    packed: Path,
+    scores: Path,
+    neighbours: Path,
+    representations: list[Path],
+    held_out: list[Path],
+    posteriors: Path,
+    confusions: Path,
+) -> None:
+    # One row of each example: its copies would only repeat its label.
+    rows = ASSIGNMENTS.read(assignments).drop_duplicates("example_id")
+    examples = rows.merge(SCORES.read(scores), on="example_id", validate="1:1")
+    spaces = open_spaces(examples, packed, representations)
+    evidence = gather_evidence(examples, spaces, NEIGHBOURS.read(neighbours), held_out)
+    table, pairs, notes = weigh_labels(examples, evidence)
+    POSTERIORS.write(posteriors, table, notes)
+    CONFUSIONS.write(confusions, pairs)
+
+
+if __name__ == "__main__":
+    run_stage(main)

@@ -1,0 +1,1 @@
+"""The `twotails` command: a thin launcher of the workflow."""

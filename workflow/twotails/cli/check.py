@@ -1,0 +1,39 @@
+"""`twotails check`: read the data as an audit would, and train nothing."""
+
+import argparse
+import json
+import logging
+
+from joblib import cpu_count
+
+from twotails.cli.options import in_flags, to_config
+from twotails.config.experiment import Config
+from twotails.data.ingest import read_dataset
+from twotails.progress import log
+from twotails.report.description import describe_data
+from twotails.report.estimate import estimate_time
+
+
+def run(arguments: argparse.Namespace) -> None:
+    experiment = Config.model_validate(to_config(arguments)).experiments[0]
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    dataset = read_dataset(experiment.data)
+    labels, tests = dataset.examples["label"], len(dataset.test_examples)
+    reading = {"layout": dataset.layout, "warnings": list(map(in_flags, dataset.warnings))}
+    if arguments.json:
+        found = {
+            "examples": len(labels),
+            "classes": labels.value_counts().sort_index().to_dict(),
+            "skipped": dataset.skipped.to_dict("records"),
+            "kind": dataset.kind,
+            "test_examples": tests,
+        }
+        print(json.dumps(found | reading, indent=2))
+    else:
+        print(*describe_data(labels, dataset.skipped, reading), sep="\n")
+        print(
+            estimate_time(
+                experiment, kind=dataset.kind, examples=len(labels), tests=tests, cores=cpu_count()
+            )
+        )

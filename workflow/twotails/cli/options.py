@@ -1,0 +1,122 @@
+"""Flags, and the settings of an experiment that they stand for."""
+
+import argparse
+import re
+from pathlib import Path
+from typing import Any
+
+from twotails.errors import UserError
+
+COLUMN_FLAGS = {
+    "label_column": "the labels to audit",
+    "image_column": "images, or their paths relative to the table",
+    "text_column": "text",
+    "features_column": "ready-made embeddings",
+    "id_column": "unique ids",
+    "group_column": "rows that share a value are never split between training and judging",
+    "truth_column": "the right labels, only to measure the verdicts",
+}
+DATA_FLAGS = (*COLUMN_FLAGS, "test", "limit", "first")
+
+
+def add_data_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH", help="an image folder, a table, or Parquet shards")
+    group = parser.add_argument_group("data options (columns are detected where unambiguous)")
+    for key, description in COLUMN_FLAGS.items():
+        group.add_argument(_flag(key), metavar="NAME", help=description)
+    group.add_argument("--test", metavar="PATH", help="a test set, laid out like the data")
+    group.add_argument("--limit", type=int, metavar="N", help="read a seeded sample")
+    group.add_argument("--first", type=int, metavar="N", help="read the first examples only")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="any other setting, such as seeds=4, device=cpu or data.missing_labels=[NA]",
+    )
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        metavar="NAME",
+        help="a Hugging Face name or folder to embed with; small_cnn, resnet9, wide_resnet or mlp "
+        "to train from scratch; finetune for a whole text model; or your own module:function",
+    )
+    parser.add_argument(
+        "--self-check",
+        action="store_true",
+        help="also flip labels in a copy, and report the share that is found",
+    )
+
+
+def to_config(arguments: argparse.Namespace) -> dict[str, Any]:
+    """A config of one experiment, whose paths hold in any working folder."""
+    import yaml
+
+    from twotails.config.experiment import Config
+
+    flags = vars(arguments)
+    data = {key: flags[key] for key in ("path", *DATA_FLAGS) if flags[key] is not None}
+    experiment: dict[str, Any] = {
+        "name": "audit",
+        "data": data,
+        "model": _model(flags.get("model")),
+    }
+    if flags.get("self_check"):
+        experiment["self_check"] = True
+    config: dict[str, Any] = {"experiments": [experiment]}
+    for assignment in arguments.set:
+        key, has_value, text = assignment.partition("=")
+        *groups, last = key.split(".")
+        try:
+            target = config if key in Config.model_fields else experiment
+            for group in groups:
+                target = target.setdefault(group, {})
+            # Left as text for pydantic to read: YAML would make the label "No" false.
+            target[last] = yaml.load(text, yaml.BaseLoader)
+        except (yaml.YAMLError, AttributeError, TypeError):
+            has_value = ""
+        if not has_value:
+            raise UserError(f"cannot read --set {assignment!r}. Write it like split_a.epochs=40.")
+    _make_paths_absolute(config, experiment)
+    return config
+
+
+def in_flags(message: str) -> str:
+    """A message that names config keys, with each as the command line takes it."""
+    names = {key: _flag(key) for key in DATA_FLAGS}
+    names |= {"path": "PATH", "model.backbone": "--model", "model.name": "--model"}
+    names |= {
+        key: f"--set data.{key}=..." for key in ("missing_labels", "encoding", "minus_one_is_class")
+    }
+    return re.sub(r"`(?:data\.)?([\w.]+)`", lambda key: names.get(key[1], key[0]), message)
+
+
+def _flag(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
+
+
+def _model(name: str | None) -> dict[str, str]:
+    from twotails.config.model import BUILT_IN_MODELS
+
+    if name is None:
+        return {}
+    is_backbone = name not in BUILT_IN_MODELS and (":" not in name or Path(name).is_dir())
+    return {"backbone" if is_backbone else "name": name}
+
+
+def _make_paths_absolute(config: dict[str, Any], experiment: dict[str, Any]) -> None:
+    from twotails.config.experiment import Config
+    from twotails.config.loading import validate
+
+    model = validate(Config, config, "the options").experiments[0].model
+    places = [(experiment["data"], "path"), (experiment["data"], "test"), (config, "cache_dir")]
+    if model.backbone and Path(model.backbone).expanduser().is_dir():
+        places.append((experiment["model"], "backbone"))
+    for group, key in places:
+        if group.get(key):
+            group[key] = str(Path(group[key]).expanduser().absolute())
+    if model.source_file:
+        function = model.name.rpartition(":")[2]
+        experiment["model"]["name"] = f"{model.source_file.absolute()}:{function}"

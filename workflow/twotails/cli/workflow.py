@@ -1,0 +1,75 @@
+"""Start the Snakefile in an output folder."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import yaml
+from filelock import FileLock, Timeout
+from joblib import cpu_count
+
+from twotails.cli.options import in_flags
+from twotails.errors import ERROR_MARK, UserError
+from twotails.files import write_text
+from twotails.paths import project_root
+
+HEADER = "# Written by the twotails command, which writes it anew on every run.\n"
+STAGE_LINE = re.compile(r"\[[\w.-]+ [\w./-]+\] ")
+
+
+def run_workflow(config: dict[str, Any], out: Path, *, cores: int | None, flags: list[str]) -> None:
+    """Shows the stages' own lines. With `flags`, the user is driving, and sees Snakemake's too."""
+    config_file = out / "config.yaml"
+    if config_file.exists() and not config_file.read_bytes().startswith(HEADER.encode()):
+        raise UserError(f"{config_file} is not from an earlier run. Choose another --out folder.")
+    if cores is not None and cores < 1:
+        raise UserError("--cores must be 1 or more.")
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "all",
+        "--snakefile",
+        str(project_root() / "Snakefile"),
+    ]
+    # Snakemake's lock outlives a kill. Ours does not, so a stopped run needs only starting again.
+    command += ["--nolock", "--rerun-incomplete", "--cores", str(cores or cpu_count())]
+    command += ["--configfile", config_file.name, *flags]
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(out / ".lock", blocking=False):
+            write_text(config_file, HEADER + yaml.safe_dump(config, sort_keys=False))
+            if not flags:
+                _run_quietly(command, out)
+            elif status := subprocess.run(command, cwd=out).returncode:
+                sys.exit(status)
+    except Timeout:
+        raise UserError(
+            f"another twotails is running in {out}. Wait, or choose another --out."
+        ) from None
+
+
+def _run_quietly(command: list[str], out: Path) -> None:
+    log_file = out / "snakemake.log"
+    with (
+        log_file.open("w", encoding="utf-8") as log,
+        subprocess.Popen(
+            command,
+            cwd=out,
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as snakemake,
+    ):
+        for line in snakemake.stdout or ():
+            print(line, end="", file=log, flush=True)
+            if STAGE_LINE.match(line) and not line.partition("] ")[2].startswith("Warning: "):
+                print(in_flags(line), end="", file=sys.stderr)
+    if snakemake.returncode:
+        _, is_known, rest = log_file.read_text(encoding="utf-8").partition(ERROR_MARK)
+        raise UserError(rest.partition("\n")[0] if is_known else f"a stage failed: see {log_file}.")

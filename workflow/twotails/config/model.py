@@ -1,0 +1,78 @@
+"""Settings for the network."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from twotails.config.base import Settings
+from twotails.errors import UserError, suggest
+
+BUILT_IN_MODELS = ("pretrained", "finetune", "small_cnn", "resnet9", "wide_resnet", "mlp")
+CONVOLUTIONAL = ("small_cnn", "resnet9", "wide_resnet")
+DEFAULT_BACKBONES = {
+    "image": "facebook/dinov2-small",
+    "text": "intfloat/e5-small-v2",
+    "finetune": "distilbert/distilbert-base-uncased",
+}
+
+
+class Model(Settings):
+    name: str = "pretrained"
+    """`pretrained` (a small head on frozen embeddings), `finetune` (a whole text model),
+    `small_cnn`, `resnet9`, `wide_resnet`, `mlp`, or your own as `module:function`."""
+    backbone: str | None = None
+    """A Hugging Face name or a folder. Unset: the default for the kind of data. With `mlp` or
+    your own model, that model takes the backbone's embeddings."""
+    width: PositiveInt | None = None
+    """First-layer channels of `small_cnn` (24) and `resnet9` (64), the widening factor of
+    `wide_resnet` (10), or the hidden units of `mlp` and of the head (256)."""
+    depth: PositiveInt | None = None
+    """Layers of `wide_resnet` (28; 6n + 4), or hidden layers of `mlp` (2) and of the head (1)."""
+    image_size: int | None = Field(None, ge=4, le=1024)
+    """Images are resized to a square of this side. Unset: for a backbone 154 on a CPU and 224
+    elsewhere; from scratch their usual side, up to 64."""
+    max_tokens: int = Field(256, ge=4)
+    """Text is cut off after this many tokens, or at the model's own limit."""
+
+    @model_validator(mode="after")
+    def _check_choices(self) -> Self:
+        if self.name not in BUILT_IN_MODELS and ":" not in self.name:
+            raise ValueError(
+                f"unknown model {self.name!r}. {suggest(self.name, BUILT_IN_MODELS)} "
+                "A Hugging Face name goes in `backbone`, and your own model is `module:function`"
+            )
+        if self.backbone and self.name in CONVOLUTIONAL:
+            raise ValueError(f"`{self.name}` trains from scratch, so it takes no `backbone`")
+        if self.name == "wide_resnet" and self.depth and (self.depth < 10 or self.depth % 6 != 4):
+            raise ValueError("the depth of `wide_resnet` must be 6n + 4, such as 10, 16, 22 or 28")
+        return self
+
+    @property
+    def embeds(self) -> bool:
+        return self.name == "pretrained" or (bool(self.backbone) and self.name != "finetune")
+
+    @property
+    def source_file(self) -> Path | None:
+        """The file of the user's own model, unless that is an installed module."""
+        module = self.name.rpartition(":")[0]
+        if module.endswith(".py"):
+            return Path(module).expanduser()
+        nearby = Path(f"{module.replace('.', '/')}.py")
+        return nearby if module and nearby.is_file() else None
+
+    def require_fit_for(self, kind: str) -> None:
+        """`kind` is what the data holds: `image`, `text` or `features`."""
+        if self.name in CONVOLUTIONAL:
+            fits = kind == "image"
+        else:
+            fits = self.embeds or (kind == "text") == (self.name == "finetune")
+        if not fits:
+            held = {"image": "images", "text": "text", "features": "embeddings"}[kind]
+            raise UserError(
+                f"the model {self.name!r} cannot take {held}. "
+                "Leave out `model.name` to use the default."
+            )
+
+    def backbone_for(self, kind: str) -> str:
+        return self.backbone or DEFAULT_BACKBONES["finetune" if self.name == "finetune" else kind]

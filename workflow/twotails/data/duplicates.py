@@ -1,0 +1,65 @@
+"""Sets of examples that are the same, or nearly."""
+
+import numpy as np
+import pandas as pd
+
+from twotails.data.halves import link, pairs_sharing
+from twotails.data.neighbours import centred_unit_length, nearest
+from twotails.data.packing import Packed
+
+USUAL_RANK = 10
+# Near means this much closer than an example's tenth neighbour usually is, and no further than:
+NEAR_SHARE, FURTHEST_NEAR = 0.1, 0.05
+# More than this many in a chain of near ones is a dense cluster, and no set of duplicates.
+LARGEST_NEAR_SET = 50
+THUMBNAIL_SIDE = 16
+TOKEN_BUCKETS = 512
+
+
+def find_duplicates(inputs: pd.DataFrame, packed: Packed) -> pd.DataFrame:
+    """The duplicates table, from `example_id` and `content_hash`."""
+    distinct = np.flatnonzero(~inputs["content_hash"].duplicated())
+    positions = packed.positions(inputs["example_id"].iloc[distinct])
+    chunks = np.array_split(positions, len(positions) // 1024 + 1)
+    sketches = np.vstack([_sketch(packed.array[chunk], packed.kind) for chunk in chunks])
+    near = distinct[_near_pairs(centred_unit_length(sketches))]
+    sets = link(np.hstack([near, pairs_sharing(inputs["content_hash"])]), len(inputs))
+    table = inputs.assign(
+        first_id=inputs.groupby(sets)["example_id"].transform("first"),
+        is_exact=inputs["content_hash"].duplicated(keep=False),
+    )
+    return table[np.bincount(sets)[sets] > 1]
+
+
+def _near_pairs(sketches: np.ndarray) -> np.ndarray:
+    rows = np.arange(len(sketches))
+    found = nearest(sketches, rows, rows, count=USUAL_RANK)
+    usual = found.groupby("query")["distance"].max()
+    close = found[found["distance"] < min(NEAR_SHARE * usual.median(), FURTHEST_NEAR)]
+    pairs = close[["query", "neighbour"]].to_numpy().T
+    sets = link(pairs, len(rows))
+    # In a small or tight class the tenth neighbour may lie outside it; its members are not copies.
+    largest = min(LARGEST_NEAR_SET, max(2, len(rows) // 25))
+    return pairs[:, np.bincount(sets)[sets[pairs[0]]] <= largest]
+
+
+def _sketch(inputs: np.ndarray, kind: str) -> np.ndarray:
+    """A short vector that resizing, re-encoding or a changed word hardly moves."""
+    if kind == "tokens":
+        rows, places = np.nonzero(inputs >= 0)
+        counts = np.zeros((len(inputs), TOKEN_BUCKETS), dtype=np.float32)
+        np.add.at(counts, (rows, inputs[rows, places] % TOKEN_BUCKETS), 1)
+        return counts
+    if kind == "pixels":
+        count, side, _, channels = inputs.shape
+        block = -(-side // THUMBNAIL_SIDE)
+        cells = side // block
+        cropped = inputs[:, : cells * block, : cells * block]
+        inputs = cropped.reshape(count, cells, block, cells, block, channels).mean(axis=(2, 4))
+    return inputs.reshape(len(inputs), -1).astype(np.float32)
+
+
+def find_conflicts(duplicates: pd.DataFrame, examples: pd.DataFrame) -> pd.DataFrame:
+    """The duplicates whose set holds more than one label."""
+    labelled = duplicates.merge(examples[["example_id", "label"]], on="example_id")
+    return labelled[labelled.groupby("first_id")["label"].transform("nunique") > 1]

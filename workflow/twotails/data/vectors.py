@@ -1,0 +1,32 @@
+"""Embeddings as a network takes them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from twotails.data.neighbours import centred_unit_length
+from twotails.tables.table import Table
+from twotails.tables.vectors import to_matrix
+
+ROWS_AT_ONCE = 4096
+FEW_DIMENSIONS = 16
+
+
+def vector_batches(table: Table, data: Path, test: Path) -> Iterator[np.ndarray]:
+    """Centred on the data's mean and of one length, with values of about 1."""
+
+    def read(path: Path) -> Iterator[np.ndarray]:
+        for batch in table.batches(path, ROWS_AT_ONCE, ["features"]):
+            yield to_matrix(batch["features"]).astype(np.float64)
+
+    count = table.count(data)
+    centre = sum(batch.sum(axis=0) for batch in read(data)) / count
+    radius = (sum(np.square(batch - centre).sum() for batch in read(data)) / count) ** 0.5
+    for path in (data, test):
+        for batch in read(path):
+            centred = batch - centre
+            if centred.shape[1] < FEW_DIMENSIONS:
+                # Here a vector's length matters; one more coordinate turns it into an angle.
+                centred = np.column_stack([centred, np.full(len(centred), 2 * radius)])
+            yield centred_unit_length(centred, np.zeros(1)) * np.float32(centred.shape[1] ** 0.5)

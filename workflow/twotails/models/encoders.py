@@ -1,0 +1,100 @@
+"""Frozen pretrained networks that turn rows of the inputs table into embeddings."""
+
+import hashlib
+import inspect
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import nn
+
+from twotails.config.model import Model
+from twotails.data.images import image_source
+from twotails.data.pixels import to_pixels
+from twotails.errors import UserError
+from twotails.models.devices import autocast
+from twotails.models.hub import load_network, load_pretrained
+from twotails.models.text import PooledText, Tokenizer
+
+# Raise it when the same input and weights would give another embedding.
+REVISION = 1
+
+
+class ImageEncoder:
+    def __init__(self, settings: Model, device: torch.device, threads: int) -> None:
+        name = settings.backbone_for("image")
+        network, missing = load_network(name)
+        self.network = getattr(network, "vision_model", network).to(device)
+        arguments = inspect.signature(self.network.forward).parameters
+        if "pixel_values" not in arguments:
+            raise UserError(f"the data is images, but {name!r} is not an image model.")
+        self.options = {key: True for key in ("interpolate_pos_encoding",) if key in arguments}
+        self.has_pooler = not any("pooler" in key for key in missing)
+        processor = load_pretrained(transformers.AutoImageProcessor, name)
+        self.mean, self.std = (
+            255 * torch.tensor(getattr(processor, key, None) or 0.5, device=device)
+            for key in ("image_mean", "image_std")
+        )
+        self.side = settings.image_size or (154 if device.type == "cpu" else 224)
+        self.device, self.threads = device, threads
+        self.identity = _identify(
+            self.network, device, self.side, self.mean.tolist(), self.std.tolist()
+        )
+
+    def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yields positions in `rows` and their embeddings. Decoding runs ahead of the network."""
+        size = 16 if self.device.type == "cpu" else 128
+        with ThreadPoolExecutor(self.threads) as pool:
+            decoded = pool.map(
+                partial(to_pixels, side=self.side, channels=3), map(image_source, rows)
+            )
+            for start in range(0, len(rows), size):
+                positions = np.arange(start, min(start + size, len(rows)))
+                yield positions, self._embed(np.stack([next(decoded) for _ in positions]))
+
+    @torch.inference_mode()
+    def _embed(self, pixels: np.ndarray) -> np.ndarray:
+        images = ((torch.from_numpy(pixels).to(self.device) - self.mean) / self.std).permute(
+            0, 3, 1, 2
+        )
+        try:
+            with autocast(self.device):
+                output = self.network(pixel_values=images, **self.options)
+        except ValueError as error:
+            raise UserError(
+                f"the model refused the images ({error}) Set `model.image_size`."
+            ) from None
+        pooled = getattr(output, "pooler_output", None) if self.has_pooler else None
+        features = output.last_hidden_state[:, 0] if pooled is None else pooled
+        return features.flatten(1).float().cpu().numpy()
+
+
+class TextEncoder:
+    def __init__(self, settings: Model, device: torch.device) -> None:
+        name = settings.backbone_for("text")
+        self.network = PooledText(name).to(device)
+        self.tokenizer = Tokenizer(name, settings.max_tokens)
+        self.device = device
+        self.identity = _identify(self.network, device, self.tokenizer.max_tokens)
+
+    def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Texts of like length go together, so that little padding is computed."""
+        order = np.argsort([len(row["text"]) for row in rows], kind="stable")
+        size = 32 if self.device.type == "cpu" else 256
+        for positions in np.split(order, range(size, len(order), size)):
+            tokens = torch.from_numpy(self.tokenizer.encode([rows[at]["text"] for at in positions]))
+            with torch.inference_mode(), autocast(self.device):
+                features = self.network(tokens.to(self.device))
+            yield positions, features.float().cpu().numpy()
+
+
+def _identify(network: nn.Module, device: torch.device, *settings: Any) -> str:
+    """By the weights and not their name, so that a retrained folder never hits a stale cache."""
+    digest = hashlib.sha256(repr((REVISION, device.type == "cuda", settings)).encode())
+    for weight in network.state_dict().values():
+        digest.update(weight.cpu().contiguous().numpy().data)
+    return digest.hexdigest()[:24]

@@ -1,0 +1,75 @@
+"""Text as tokens, and a BERT-style network that pools them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import transformers
+from torch import Tensor, nn
+
+from twotails.errors import UserError
+from twotails.models.hub import load_network, load_pretrained
+
+PADDING = -1
+MUCH_IS_CUT = 0.1
+
+
+class Tokenizer:
+    def __init__(self, name: str, max_tokens: int) -> None:
+        self.pretrained = load_pretrained(transformers.AutoTokenizer, name)
+        self.max_tokens = min(max_tokens, self.pretrained.model_max_length)
+
+    def encode(self, texts: list[str], length: int | None = None) -> np.ndarray:
+        """Shape (texts, `length` or the longest), filled up with PADDING."""
+        lists = self.pretrained(texts, truncation=True, max_length=self.max_tokens)["input_ids"]
+        lengths = np.array([len(tokens) for tokens in lists])
+        padded = np.full((len(lists), length or lengths.max()), PADDING, dtype=np.int32)
+        padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.concatenate(lists)
+        return padded
+
+    def count(self, batches: Iterable[list[str]]) -> np.ndarray:
+        """Each text's number of tokens, up to one more than are kept."""
+        cut = {"truncation": True, "max_length": self.max_tokens + 1}
+        return np.array(
+            [
+                len(tokens)
+                for texts in batches
+                for tokens in self.pretrained(texts, **cut)["input_ids"]
+            ]
+        )
+
+    def warn_of_cuts(self, counts: np.ndarray) -> list[str]:
+        share = np.mean(counts > self.max_tokens)
+        if share < MUCH_IS_CUT:
+            return []
+        return [
+            f"{share:.0%} of the texts are cut off after {self.max_tokens} tokens. If their ends "
+            "decide the label, raise `model.max_tokens` or choose a model for longer text."
+        ]
+
+
+class PooledText(nn.Module):
+    """The mean of the last layer over a text's tokens, then `head`."""
+
+    def __init__(self, name: str, classes: int | None = None) -> None:
+        super().__init__()
+        network, _ = load_network(name)
+        if network.main_input_name != "input_ids":
+            raise UserError(f"the data is text, but {name!r} is not a text model.")
+        self.encoder = network.get_encoder() if network.config.is_encoder_decoder else network
+        self.width: int = self.encoder.get_input_embeddings().embedding_dim
+        self.head = nn.Linear(network.config.hidden_size, classes) if classes else nn.Identity()
+
+    def embed_tokens(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """Token embeddings, and which of them are not padding."""
+        if tokens.is_cpu:
+            # Elsewhere, reading the length would wait for the device.
+            tokens = tokens[:, : max(int((tokens != PADDING).sum(dim=1).max()), 1)]
+        return self.encoder.get_input_embeddings()(tokens.clamp(min=0)), tokens != PADDING
+
+    def pool(self, embeddings: Tensor, is_token: Tensor) -> Tensor:
+        states = self.encoder(inputs_embeds=embeddings, attention_mask=is_token.long())
+        total = (states.last_hidden_state * is_token[..., None]).sum(dim=1)
+        return self.head(total / is_token.sum(dim=1, keepdim=True).clamp(min=1))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return self.pool(*self.embed_tokens(tokens))

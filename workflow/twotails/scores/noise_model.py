@@ -1,0 +1,149 @@
+"""How labels go wrong, fitted to the given labels by maximum likelihood.
+
+    p(true = y | x)            = softmax(z)_y,    z = evidence . weights + bias
+    p(given = g | true = y, x) ~ T[y, g] * exp(ambiguity * z_g)
+
+T holds the mix-ups that do not depend on the example. `ambiguity` is 0 for those alone, and
+positive where a wrong label is likelier the more the example resembles that class, as when
+people label. Evidence has shape (examples, classes, sources).
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+# A weak prior: about 1 label in 30 is wrong, give or take a factor of e squared.
+PRIOR_LOG_ODDS_RIGHT, PRIOR_SPREAD = 3.4, 2.0
+# The optimiser's variable is this many times the ambiguity, to put it on the others' scale.
+AMBIGUITY_SCALE = 10
+STEPS = 100
+
+
+@dataclass(frozen=True)
+class NoiseModel:
+    weights: np.ndarray
+    bias: np.ndarray
+    mix_ups: np.ndarray
+    """How far each entry of log T stands from noise that is spread evenly."""
+    log_odds_right: float = PRIOR_LOG_ODDS_RIGHT
+    ambiguity: float = 0.0
+    loss: float = np.inf
+    """The negative log posterior that the fit reached."""
+
+    @classmethod
+    def start(cls, evidence: np.ndarray) -> Self:
+        _, classes, sources = evidence.shape
+        return cls(np.full(sources, 2 / sources), np.zeros(classes), np.zeros((classes, classes)))
+
+    def logits(self, evidence: np.ndarray) -> np.ndarray:
+        return evidence @ self.weights + self.bias
+
+    def transitions(self) -> np.ndarray:
+        classes = len(self.bias)
+        diagonal = self.log_odds_right + np.log(classes - 1)
+        return softmax(self.mix_ups + diagonal * np.eye(classes), axis=1)
+
+    def label_likelihood(self, evidence: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """p(the given label | true = y, x), of shape (examples, classes)."""
+        pull, transitions = (
+            softmax(self.ambiguity * self.logits(evidence), axis=1),
+            self.transitions(),
+        )
+        own_pull = np.take_along_axis(pull, labels[:, None], axis=1)
+        return transitions.T[labels] * own_pull / (pull @ transitions.T)
+
+    def fit(
+        self,
+        evidence: np.ndarray,
+        labels: np.ndarray,
+        *,
+        ambiguity: float | None,
+        steps: int = STEPS,
+    ) -> Self:
+        """Start from this model. An `ambiguity` of None is fitted too."""
+        start = replace(
+            self, ambiguity=self.ambiguity if ambiguity is None else ambiguity
+        )._flatten()
+        bounds = [(0, 30), (0, AMBIGUITY_SCALE) if ambiguity is None else (start[1], start[1])]
+        bounds += [(0, 100)] * len(self.weights)
+        bounds += [(-30, 30)] * (len(start) - len(bounds))
+        found = minimize(
+            lambda vector: self._unflatten(vector)._loss_and_gradient(evidence, labels),
+            start,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=bounds,
+            options={"maxiter": steps, "ftol": 1e-7, "maxcor": 20},
+        )
+        return replace(self._unflatten(found.x), loss=found.fun)
+
+    def _loss_and_gradient(
+        self, evidence: np.ndarray, labels: np.ndarray
+    ) -> tuple[float, np.ndarray]:
+        logits, transitions = self.logits(evidence), self.transitions()
+        given = np.eye(len(self.bias))[labels]
+        pull = softmax(self.ambiguity * logits, axis=1)
+        totals = pull @ transitions.T
+        likelihood = transitions.T[labels] * pull[np.arange(len(labels)), labels, None] / totals
+        posterior, prior, loss = bayes(logits, likelihood)
+
+        shares = posterior / totals
+        by_pull = pull * (shares @ transitions) - given
+        by_logits = prior - posterior + self.ambiguity * by_pull
+        by_mix_ups = transitions * (shares.T @ pull) - posterior.T @ given
+        surprise = (self.log_odds_right - PRIOR_LOG_ODDS_RIGHT) / PRIOR_SPREAD
+        squares = surprise**2 + self.bias @ self.bias + np.sum(self.mix_ups**2)
+        gradient = [
+            [np.trace(by_mix_ups) + surprise / PRIOR_SPREAD],
+            [np.vdot(by_pull, logits) / AMBIGUITY_SCALE],
+            np.tensordot(by_logits, evidence, 2) + self.weights / 10,
+            by_logits.sum(axis=0) + self.bias,
+            (by_mix_ups + self.mix_ups).ravel(),
+        ]
+        return loss + (squares + self.weights @ self.weights / 10) / 2, np.concatenate(gradient)
+
+    def _flatten(self) -> np.ndarray:
+        scalars = [self.log_odds_right, self.ambiguity * AMBIGUITY_SCALE]
+        return np.concatenate([scalars, self.weights, self.bias, self.mix_ups.ravel()])
+
+    def _unflatten(self, vector: np.ndarray) -> Self:
+        scalars, weights, bias, mix_ups = np.split(
+            vector, np.cumsum([2, len(self.weights), len(self.bias)])
+        )
+        return replace(
+            self,
+            log_odds_right=scalars[0],
+            ambiguity=scalars[1] / AMBIGUITY_SCALE,
+            weights=weights,
+            bias=bias,
+            mix_ups=mix_ups.reshape(self.mix_ups.shape),
+        )
+
+
+def bayes(logits: np.ndarray, likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The posterior and the prior over the true class, and the labels' negative log likelihood."""
+    prior = softmax(logits, axis=1)
+    joint = prior * likelihood + 1e-300
+    total = joint.sum(axis=1, keepdims=True)
+    return joint / total, prior, -float(np.log(total).sum())
+
+
+def fit_logits(evidence: np.ndarray, likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weights and the bias of z alone, for a way of going wrong that is already known."""
+    _, classes, sources = evidence.shape
+
+    def loss_and_gradient(vector: np.ndarray) -> tuple[float, np.ndarray]:
+        posterior, prior, loss = bayes(evidence @ vector[:sources] + vector[sources:], likelihood)
+        by_logits = prior - posterior
+        gradient = np.concatenate([np.tensordot(by_logits, evidence, 2), by_logits.sum(axis=0)])
+        return loss + vector @ vector / 2, gradient + vector
+
+    start = np.concatenate([np.full(sources, 1 / sources), np.zeros(classes)])
+    bounds = [(0, 100)] * sources + [(-30, 30)] * classes
+    found = minimize(
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6}
+    )
+    return found.x[:sources], found.x[sources:]

@@ -1,0 +1,87 @@
+"""The probability of each example's true class, given held-out evidence and its label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from twotails.scores.noise_model import NoiseModel, bayes, fit_logits
+
+# Ambiguity must raise the log likelihood by this much, or it is taken to be 0.
+AMBIGUITY_GAIN = 5
+# Labels alone cannot say whether a near miss is the model's fault or the label's. Without
+# ambiguity nearly all are the model's, and with it nearly all the label's. The estimate stands
+# this far from the first fit towards the second, and its interval spans the range.
+AMBIGUITY_BELIEVED, BELIEVED_RANGE = 0.6, (0.3, 0.9)
+RESAMPLES = 16
+FITTED_CELLS = 400_000
+
+
+@dataclass(frozen=True)
+class Posterior:
+    probabilities: np.ndarray
+    """Of each true class, shape (examples, classes)."""
+    held_out_guess: np.ndarray
+    """The likeliest class before the example's own label is seen."""
+    ambiguity: float
+    rate_spread: float
+    """The standard deviation of the share of wrong labels."""
+
+
+def infer_true_classes(
+    linear: list[np.ndarray],
+    sharp: list[np.ndarray],
+    labels: np.ndarray,
+    *,
+    allow_ambiguity: bool = True,
+    resamples: int = RESAMPLES,
+) -> Posterior:
+    """Each source of evidence has shape (examples, classes).
+
+    The noise is fitted to the `linear` sources, which are on the scale of probabilities. They
+    level off for clear examples, so the wrong labels among those must be put down to noise;
+    log probabilities would explain the same labels as doubt, and find none. With the noise
+    held fixed, the `sharp` sources then tell a second-best class from an absurd one.
+    """
+    rng = np.random.default_rng(0)
+    coarse, fine = _standardise(linear), _standardise(sharp)
+    sample = rng.permutation(len(labels))[: max(FITTED_CELLS // coarse.shape[1], 5000)]
+    even = NoiseModel.start(coarse).fit(coarse[sample], labels[sample], ambiguity=0)
+    models = [even]
+    if allow_ambiguity:
+        ambiguous = even.fit(coarse[sample], labels[sample], ambiguity=None)
+        models += [ambiguous] if even.loss - ambiguous.loss > AMBIGUITY_GAIN else []
+
+    def infer(
+        models: list[NoiseModel], fitted: np.ndarray, believed: float
+    ) -> tuple[np.ndarray, ...]:
+        likelihoods = [model.label_likelihood(coarse, labels) for model in models]
+        likelihood = likelihoods[0] ** (1 - believed) * likelihoods[-1] ** believed
+        weights, bias = fit_logits(fine[fitted], likelihood[fitted])
+        return bayes(fine @ weights + bias, likelihood)[:2]
+
+    probabilities, prior = infer(models, sample, AMBIGUITY_BELIEVED)
+    rates = []
+    for believed in np.linspace(*BELIEVED_RANGE, resamples):
+        drawn = rng.choice(sample, len(sample))
+        refitted = [
+            model.fit(coarse[drawn], labels[drawn], ambiguity=model.ambiguity, steps=25)
+            for model in models
+        ]
+        rates.append(wrong_share(infer(refitted, drawn, believed)[0], labels).mean())
+    wrong = wrong_share(probabilities, labels)
+    variance = (np.var(rates) if rates else 0) + np.mean(wrong * (1 - wrong)) / len(wrong)
+    return Posterior(
+        probabilities, prior.argmax(axis=1), models[-1].ambiguity, float(variance**0.5)
+    )
+
+
+def wrong_share(probabilities: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Summed over the other classes: one minus the label's own share would round to 0."""
+    is_other = np.arange(probabilities.shape[1]) != labels[:, None]
+    return np.minimum((probabilities * is_other).sum(axis=1), 1)
+
+
+def _standardise(sources: list[np.ndarray]) -> np.ndarray:
+    evidence = np.stack(sources, axis=-1, dtype=np.float64)
+    evidence -= evidence.mean(axis=1, keepdims=True)
+    return evidence / np.maximum(evidence.std(axis=(0, 1)), 1e-9)

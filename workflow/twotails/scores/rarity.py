@@ -1,0 +1,59 @@
+"""How little company an example has in its own class."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from twotails.data.neighbours import centred_unit_length, nearest
+from twotails.scores.spaces import Space
+
+SMOOTHING_NEIGHBOURS = 8
+# A subgroup that is smaller than this must look beyond itself for so many neighbours.
+COMPANY = 40
+
+
+def score_rarity(
+    examples: pd.DataFrame, neighbours: pd.DataFrame, spaces: list[Space], is_trusted: np.ndarray
+) -> np.ndarray:
+    """Distance to the further of the nearest trusted examples of its class, as a z-score.
+
+    Each example first moves halfway to its nearest neighbours. That draws an odd member of a
+    common subgroup back in, and leaves a small subgroup where it is. Higher is rarer.
+    """
+    index = pd.Index(examples["example_id"])
+    close = neighbours[neighbours["rank"] <= SMOOTHING_NEIGHBOURS]
+    pairs = index.get_indexer(close["example_id"]), index.get_indexer(close["neighbour_id"])
+    units, labels = examples["unit"].to_numpy(), examples["label"].to_numpy()
+    rarity = np.zeros(len(examples))
+    for space in spaces:
+        smooth = _smooth(space.features, *pairs)
+        for members in pd.Series(space.unseen).groupby(labels[space.unseen]).indices.values():
+            rows = space.unseen[members]
+            rarity[rows] = _rarity_in_class(smooth[rows], units[rows], is_trusted[rows])
+    return rarity
+
+
+def _smooth(features: np.ndarray, rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
+    shares = 1 / np.bincount(rows)[rows].astype(np.float32)
+    means = csr_array((shares, (rows, neighbours)), shape=(len(features),) * 2) @ features
+    return centred_unit_length(features + means, np.zeros(1))
+
+
+def _rarity_in_class(features: np.ndarray, units: np.ndarray, is_trusted: np.ndarray) -> np.ndarray:
+    trusted = np.flatnonzero(is_trusted)
+    if len(np.unique(units[trusted])) < 3:
+        return np.zeros(len(features))
+    count = int(np.clip(len(trusted) // 5, 2, COMPANY))
+    total = np.zeros(len(features))
+    # Seen from the middle of all the data, and from the middle of the class.
+    for view in (features, centred_unit_length(features, features[trusted].mean(axis=0))):
+        pairs = nearest(view, units, np.arange(len(view)), count=count, among=trusted)
+        last = pairs.groupby("query")["rank"].transform("max")
+        further = pairs[pairs["rank"] > last * 0.4]
+        total += _z_score(further.groupby("query")["distance"].mean().to_numpy(), trusted)
+    return _z_score(total, trusted)
+
+
+def _z_score(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    spread = values[reference].std()
+    return (values - values[reference].mean()) / (spread if spread > 1e-6 else np.inf)

@@ -1,0 +1,60 @@
+"""Which settings each stage depends on."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A stage runs again when one of its `keys` changes, or its `revision` is raised.
+
+    Snakemake does not see edits to the library: raise the revision when results change.
+    """
+
+    keys: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    revision: int = 1
+
+
+_NETWORK = ("device", "model", "model_stamp")
+_BACKBONE = ("model.backbone", "model.image_size", "model.max_tokens", "model_stamp")
+_AUGMENTED = (*_NETWORK, "checkpoints", "augmented")
+_VOG = ("vog.label", "vog.window", "vog.batch_size")
+
+STAGES = {
+    "ingest": Stage(("data", "data_stamp")),
+    "describe_data": Stage(("model", "seeds", "self_check", "split_a", "split_b", "augmented")),
+    "embed": Stage(("device", *_BACKBONE)),
+    "pack": Stage(("model.name", *_BACKBONE)),
+    "find_duplicates": Stage(),
+    "stratify": Stage(("stratify",)),
+    "train_split_a": Stage((*_NETWORK, "checkpoints", "split_a")),
+    "finetune_split_b": Stage((*_NETWORK, "split_b")),
+    "train_augmented": Stage(_AUGMENTED, without=("augmented.policies", "augmented.rolling")),
+    "train_rolling": Stage((*_AUGMENTED, *_VOG, "vog.target"), without=("augmented.policies",)),
+    "score_vog": Stage((*_NETWORK, *_VOG, "vog.shards")),
+    "rank_vog": Stage(),
+    "score_dynamics": Stage(),
+    "find_neighbours": Stage(),
+    "weigh_labels": Stage(),
+    "score_rarity": Stage(),
+    "diagnose": Stage(("verdicts", "vog.target")),
+    "evaluate": Stage(),
+    "draw_figures": Stage(("figures",)),
+    "render_tables": Stage(("name",)),
+    "record_run": Stage(),
+}
+
+
+def slice_settings(everything: dict[str, Any], stage: Stage) -> dict[str, Any]:
+    chosen: dict[str, Any] = {"revision": stage.revision}
+    for key in stage.keys:
+        group, _, member = key.partition(".")
+        if member:
+            chosen.setdefault(group, {})[member] = everything[group][member]
+        else:
+            chosen[group] = everything[group]
+    for key in stage.without:
+        group, _, member = key.partition(".")
+        del chosen[group][member]
+    return chosen
