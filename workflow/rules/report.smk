@@ -34,6 +34,28 @@ rule evaluate:
         " --accuracy {output.accuracy:q} --separation {output.separation:q}"
 
 
+rule measure_proof:
+    input:
+        settings=paths.settings("measure_proof"),
+        test_examples=paths.test_examples,
+        retrained=plan.retrained,
+    output:
+        proof=paths.table("proof"),
+    log:
+        paths.log("measure_proof"),
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "measure_proof.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --test-examples {input.test_examples:q} --retrained {input.retrained:q}"
+        " --proof {output.proof:q}"
+
+
 rule draw_figures:
     input:
         settings=paths.settings("draw_figures"),
@@ -43,7 +65,12 @@ rule draw_figures:
         vog=paths.vog,
         verdicts=paths.verdicts,
     output:
-        figures=directory(paths.figures),
+        figures=report(
+            directory(paths.figures),
+            patterns=["{figure}.png", "{figure}.pdf", "{figure}.svg"],
+            category="{experiment}",
+            subcategory="Figures",
+        ),
     log:
         paths.log("draw_figures"),
     conda:
@@ -71,9 +98,10 @@ rule render_tables:
         verdict_counts=paths.table("verdict_counts"),
         accuracy=paths.table("accuracy"),
         separation=paths.table("separation"),
+        proof=paths.table("proof"),
         self_check=plan.self_check_counts,
     output:
-        summary=paths.summary,
+        summary=report(paths.summary, category="{experiment}", subcategory="Findings"),
         markdown=[paths.table(name, "md") for name in TABLES],
     log:
         paths.log("render_tables"),
@@ -91,6 +119,7 @@ rule render_tables:
         " --detection {input.detection:q} --verdict-counts {input.verdict_counts:q}"
         " --accuracy {input.accuracy:q} --separation {input.separation:q}"
         " --self-check {input.self_check:q} --summary {output.summary:q}"
+        " --proof {input.proof:q}"
 
 
 rule record_run:

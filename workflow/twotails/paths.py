@@ -4,6 +4,7 @@ from pathlib import Path
 
 SPLIT_A = "split_a/seed-{seed}/half-{half}"
 SPLIT_B = "split_b/seed-{seed}/half-{half}"
+RETRAIN = "retrain/seed-{seed}"
 AUGMENTED = "augmented/seed-{seed}/{policy}"
 
 
@@ -41,6 +42,7 @@ class Paths:
         self.verdicts = f"{folder}/verdicts.parquet"
         self.figures = f"{folder}/figures"
         self.summary = f"{folder}/summary.txt"
+        self.report = f"{folder}/report.html"
         self.record = f"{folder}/run.json"
         self.logs = f"{folder}/logs"
 

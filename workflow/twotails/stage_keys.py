@@ -19,11 +19,12 @@ class Stage:
 _NETWORK = ("device", "model", "model_stamp")
 _BACKBONE = ("model.backbone", "model.image_size", "model.max_tokens", "model_stamp")
 _AUGMENTED = (*_NETWORK, "checkpoints", "augmented")
+_PHASES = ("split_a", "split_b", "augmented", "retrain")
 _VOG = ("vog.label", "vog.window", "vog.batch_size")
 
 STAGES = {
     "ingest": Stage(("data", "data_stamp")),
-    "describe_data": Stage(("model", "seeds", "self_check", "split_a", "split_b", "augmented")),
+    "describe_data": Stage((*_PHASES, "model", "seeds", "self_check")),
     "embed": Stage(("device", *_BACKBONE)),
     "pack": Stage(("model.name", *_BACKBONE)),
     "find_duplicates": Stage(),
@@ -39,10 +40,13 @@ STAGES = {
     "weigh_labels": Stage(),
     "score_rarity": Stage(),
     "diagnose": Stage(("verdicts", "vog.target")),
+    "retrain": Stage((*_NETWORK, "retrain"), without=("retrain.enabled", "retrain.seeds")),
+    "measure_proof": Stage(),
     "evaluate": Stage(),
     "draw_figures": Stage(("figures",)),
     "render_tables": Stage(("name",)),
     "record_run": Stage(),
+    "render_report": Stage(),
 }
 
 
