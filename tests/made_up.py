@@ -63,3 +63,54 @@ def make_examples(count, classes=10):
             "cscore": np.random.default_rng(0).permutation(count) / count,
         }
     )
+
+
+WORDS = {"good": ["fine", "great", "lovely", "superb"], "bad": ["awful", "dull", "poor", "weak"]}
+FILLER = ["a", "the", "film", "plot", "cast", "is", "was", "very", "quite", "and", "it", "so"]
+
+
+def reviews(count):
+    rng = np.random.default_rng(0)
+    labels = [list(WORDS)[number % 2] for number in range(count)]
+    words = [
+        [*rng.choice(WORDS[label], 3), *rng.choice(FILLER, rng.integers(2, 8))] for label in labels
+    ]
+    return pd.DataFrame({"text": [" ".join(rng.permutation(w)) for w in words], "label": labels})
+
+
+def save_text_model(folder):
+    """A BERT of random weights, small enough to make on the spot."""
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *FILLER, *WORDS["good"], *WORDS["bad"]]
+    BertTokenizer({token: number for number, token in enumerate(tokens)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "max_position_embeddings": 256}
+    config = BertConfig(vocab_size=len(tokens), num_hidden_layers=1, num_attention_heads=2, **sizes)
+    BertModel(config).save_pretrained(folder)
+    return str(folder)
+
+
+def save_image_model(folder, family="dinov2", seed=0):
+    import transformers as hub
+
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes |= {"image_size": 32, "patch_size": 8}
+    torch.manual_seed(seed)
+    model = {
+        "dinov2": lambda: hub.Dinov2Model(hub.Dinov2Config(**sizes)),
+        "vit": lambda: hub.ViTForImageClassification(hub.ViTConfig(intermediate_size=32, **sizes)),
+        "resnet": lambda: hub.ResNetModel(hub.ResNetConfig(hidden_sizes=[16, 32], depths=[1, 1])),
+    }[family]()
+    model.save_pretrained(folder)
+    hub.ViTImageProcessor().save_pretrained(folder)
+    return str(folder)
+
+
+def write_image_folder(folder, count=120):
+    images, labels = patterned_images(count, side=16)
+    for number, (image, label) in enumerate(zip(images, labels, strict=True)):
+        file = folder / ["cat", "dög", "sea bird"][label] / f"{number}.png"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(png(image))
+    return folder

@@ -64,6 +64,14 @@ def test_each_model_fits_its_half_and_stops(rows, tmp_path, model):
     assert represent(trainer.model, rows, 16).shape[0] == len(rows)
 
 
+@pytest.mark.parametrize("side", [4, 9, 28, 70])
+@pytest.mark.parametrize("name", ["small_cnn", "resnet9", "wide_resnet"])
+def test_any_image_size_works(tmp_path, name, side):
+    rows = make_rows(tmp_path, *patterned_images(3, side=side, channels=1))
+    model = build_model(Model(name=name, width=1), rows, seed=0)
+    assert model(rows.inputs.normalise(rows.inputs.stored)).shape == (3, 3)
+
+
 def test_the_large_models_have_their_published_sizes(tmp_path):
     rows = make_rows(tmp_path, *patterned_images(10, classes=10, side=32))
     sizes = {

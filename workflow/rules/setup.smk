@@ -10,7 +10,7 @@ from twotails.config.experiment import Config
 from twotails.config.loading import validate
 from twotails.errors import ERROR_MARK, UserError
 from twotails.launch import Launcher
-from twotails.paths import AUGMENTED, SPLIT_A, SPLIT_B
+from twotails.paths import AUGMENTED, RETRAIN, SPLIT_A, SPLIT_B
 from twotails.plan import TABLES, Plan
 from twotails.stage_keys import STAGES
 

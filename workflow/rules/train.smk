@@ -91,3 +91,29 @@ rule train_augmented:
         " --assignments {input.assignments:q} --epochs {output.epochs:q}"
         " --checkpoints {output.checkpoints:q} --rolling-vog {output.rolling_vog:q}"
         " --test-predictions {output.test_predictions:q}"
+
+
+rule retrain:
+    input:
+        settings=paths.settings("retrain"),
+        packed=paths.packed,
+        packed_array=paths.packed_array,
+        assignments=paths.assignments,
+        verdicts=paths.verdicts,
+    output:
+        retrained=paths.run_table(RETRAIN, "retrained"),
+    log:
+        paths.log(RETRAIN),
+    conda:
+        CONDA
+    threads: launcher.threads
+    resources:
+        real_cores=lambda wildcards, threads: threads,
+        gpu=launcher.gpus,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "retrain.py",
+    shell:
+        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        " --seed {wildcards.seed} --packed {input.packed:q} --assignments {input.assignments:q}"
+        " --verdicts {input.verdicts:q} --retrained {output.retrained:q}"

@@ -8,7 +8,7 @@ from twotails.report.markdown import to_markdown
 from twotails.report.summary import summarise
 from twotails.stage import run_stage
 from twotails.tables.data import CONFLICTS, EXAMPLES, SKIPPED
-from twotails.tables.evaluation import ACCURACY, DETECTION, SEPARATION, VERDICT_COUNTS
+from twotails.tables.evaluation import ACCURACY, DETECTION, PROOF, SEPARATION, VERDICT_COUNTS
 from twotails.tables.scores import CONFUSIONS, VERDICTS
 
 
@@ -22,6 +22,7 @@ def main(
     verdict_counts: Path,
     accuracy: Path,
     separation: Path,
+    proof: Path,
     confusions: Path,
     conflicts: Path,
     summary: Path,
@@ -32,6 +33,7 @@ def main(
         (VERDICT_COUNTS, verdict_counts),
         (ACCURACY, accuracy),
         (SEPARATION, separation),
+        (PROOF, proof),
     ]
     tables = {kind.name: kind.read(path) for kind, path in files}
     for kind, path in files:
@@ -41,7 +43,7 @@ def main(
     tables["conflicts"] = CONFLICTS.read(conflicts)
     if self_check:
         tables["self_check"] = VERDICT_COUNTS.read(self_check)
-    findings = VERDICTS.notes(verdicts)
+    findings = VERDICTS.notes(verdicts) | {"proof": PROOF.notes(proof)["conclusion"]}
     findings["warnings"] = EXAMPLES.notes(examples)["warnings"] + findings["warnings"]
     write_text(summary, summarise(settings.name, tables, findings, summary.parent))
 

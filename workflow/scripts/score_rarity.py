@@ -23,8 +23,7 @@ def main(
     rows = ASSIGNMENTS.read(assignments).drop_duplicates("example_id")
     examples = rows.merge(POSTERIORS.read(posteriors), on="example_id", validate="1:1")
     spaces = open_spaces(examples, packed, representations)
-    is_trusted = (examples["p_mislabeled"] < 0.5).to_numpy()
-    scores = score_rarity(examples, NEIGHBOURS.read(neighbours), spaces, is_trusted)
+    scores = score_rarity(examples, NEIGHBOURS.read(neighbours), spaces)
     RARITY.write(rarity, examples.assign(rarity=scores))
 
 

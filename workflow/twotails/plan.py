@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from twotails.config.experiment import Config, Experiment
-from twotails.paths import AUGMENTED, SPLIT_A, Paths
+from twotails.paths import AUGMENTED, RETRAIN, SPLIT_A, Paths
 from twotails.stage_keys import STAGES, slice_settings
 from twotails.stamps import stamp_data, stamp_model
 
 HALVES = (0, 1)
-TABLES = ("detection", "verdict_counts", "accuracy", "separation")
+TABLES = ("detection", "verdict_counts", "accuracy", "separation", "proof")
 
 
 class Plan:
@@ -71,6 +71,12 @@ class Plan:
     def test_predictions(self, wildcards: Any) -> list[str]:
         runs = self._augmented_runs(wildcards)
         return [self._paths(wildcards).run_table(run, "test_predictions") for run in runs]
+
+    def retrained(self, wildcards: Any) -> list[str]:
+        experiment = self._experiment(wildcards)
+        runs = [RETRAIN.format(seed=seed) for seed in range(experiment.retrain.seeds)]
+        tables = [self._paths(wildcards).run_table(run, "retrained") for run in runs]
+        return tables if experiment.retrains else []
 
     def raw_vog(self, wildcards: Any) -> list[str]:
         vog = self._experiment(wildcards).vog

@@ -16,7 +16,7 @@ from twotails.config.base import Settings
 from twotails.config.data import Data, Stratify
 from twotails.config.model import Model
 from twotails.config.scores import Figures, Verdicts, Vog
-from twotails.config.training import FINETUNE_RECIPE, HEAD_RECIPE, Augmented, Checkpoints, Phase
+from twotails.config.training import RECIPES, Augmented, Checkpoints, Phase, Retrain
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 
@@ -39,6 +39,7 @@ class Experiment(Settings):
     checkpoints: Checkpoints = Checkpoints()
     vog: Vog = Vog()
     verdicts: Verdicts = Verdicts()
+    retrain: Retrain = Retrain()
     figures: Figures = Figures()
 
     @model_validator(mode="before")
@@ -48,11 +49,13 @@ class Experiment(Settings):
             model = Model.model_validate(given.get("model", {}))
         except (AttributeError, ValidationError):
             return given  # Validation proper says what is wrong, and where.
-        recipe = (
-            HEAD_RECIPE if model.embeds else FINETUNE_RECIPE if model.name == "finetune" else {}
-        )
-        phases = {key: given.get(key, {}) for key in ("split_a", "split_b")}
-        return given | {key: recipe | own for key, own in phases.items() if isinstance(own, dict)}
+        recipe = RECIPES.get("head" if model.embeds else model.name, {})
+        own = {key: given.get(key, {}) for key in recipe}
+        return given | {key: recipe[key] | own[key] for key in own if isinstance(own[key], dict)}
+
+    @property
+    def retrains(self) -> bool:
+        return self.model.embeds if self.retrain.enabled is None else self.retrain.enabled
 
     def self_check_copy(self) -> Self:
         changes = {
@@ -62,6 +65,7 @@ class Experiment(Settings):
                 kind="flips", flip_share=SELF_CHECK_SHARE, seed=self.stratify.seed
             ),
             "augmented": Augmented(),
+            "retrain": Retrain(enabled=False),
         }
         return self.model_copy(update=changes)
 

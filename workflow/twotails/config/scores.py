@@ -35,7 +35,7 @@ class Verdicts(Settings):
     late_rank: float = Field(0.85, gt=0, lt=1)
     """An example is learnt late when this share of the trusted ones is learnt before it."""
     rarity_cut: float = 1.25
-    """`rare` needs a `rarity` above this."""
+    """`rare` needs a `rarity` above this, or above twice this if the example is easy."""
 
 
 class Figures(Settings):

@@ -14,6 +14,8 @@ class Training(Settings):
     """The most epochs to train for; the schedule spans them."""
     batch_size: int = Field(64, ge=2)
     """An epoch is cut into batches of nearly equal size, none larger than this."""
+    min_batches: PositiveInt = 8
+    """Batches shrink until an epoch has this many, so that a small data set is still fitted."""
     optimizer: Literal["sgd", "adamw"] = "sgd"
     """The optimiser."""
     learning_rate: PositiveFloat = 0.02
@@ -60,22 +62,37 @@ class Augmented(Training):
     rolling: Rolling = Rolling()
 
 
+class Retrain(Training):
+    enabled: bool | None = None
+    """Retrain on cleaned data where there is a test set. Unset: only a head, which is quick."""
+    seeds: int = Field(5, ge=2)
+    """Runs of each variant of the data."""
+    rare_repeats: PositiveInt = 3
+    """How often the `upweighted` variant holds each `rare` example."""
+
+
 class Checkpoints(Settings):
     every: PositiveInt = 1
     """Keep the weights of every so many epochs, and of the last. VoG is taken over these."""
 
 
-# Where these kinds of model depart from the defaults above, which suit training from scratch.
+# Where a kind of model departs from the defaults above, which suit training from scratch.
+# The splits train until wrong labels are memorised; retraining stops short of that, as users would.
 _ADAMW = {"optimizer": "adamw", "weight_decay": 0.01}
-HEAD_RECIPE = _ADAMW | {
-    "epochs": 20,
-    "batch_size": 128,
-    "learning_rate": 2e-3,
-    "fitted_accuracy": 0.99,
-}
-FINETUNE_RECIPE = _ADAMW | {
-    "epochs": 6,
-    "batch_size": 32,
-    "learning_rate": 5e-5,
-    "fitted_accuracy": 0.98,
+_HEAD = _ADAMW | {"batch_size": 128, "min_batches": 32}
+_HEAD_PHASE = _HEAD | {"epochs": 20, "learning_rate": 2e-3, "fitted_accuracy": 0.99}
+_FINETUNE = _ADAMW | {"batch_size": 32, "learning_rate": 5e-5}
+_FINETUNE_PHASE = _FINETUNE | {"epochs": 6, "fitted_accuracy": 0.98}
+RECIPES = {
+    "head": {
+        "split_a": _HEAD_PHASE,
+        "split_b": _HEAD_PHASE,
+        "retrain": _HEAD | {"epochs": 10, "learning_rate": 3e-4},
+    },
+    "small_cnn": {key: {"learning_rate": 0.003} for key in ("split_a", "split_b")},
+    "finetune": {
+        "split_a": _FINETUNE_PHASE,
+        "split_b": _FINETUNE_PHASE,
+        "retrain": _FINETUNE | {"epochs": 2},
+    },
 }

@@ -6,6 +6,7 @@ import pandas as pd
 from twotails.data.halves import link, pairs_sharing
 from twotails.data.neighbours import centred_unit_length, nearest
 from twotails.data.packing import Packed
+from twotails.data.vectors import FEW_DIMENSIONS
 
 USUAL_RANK = 10
 # Near means this much closer than an example's tenth neighbour usually is, and no further than:
@@ -22,8 +23,11 @@ def find_duplicates(inputs: pd.DataFrame, packed: Packed) -> pd.DataFrame:
     positions = packed.positions(inputs["example_id"].iloc[distinct])
     chunks = np.array_split(positions, len(positions) // 1024 + 1)
     sketches = np.vstack([_sketch(packed.array[chunk], packed.kind) for chunk in chunks])
-    near = distinct[_near_pairs(centred_unit_length(sketches))]
-    sets = link(np.hstack([near, pairs_sharing(inputs["content_hash"])]), len(inputs))
+    pairs = [pairs_sharing(inputs["content_hash"])]
+    # In few dimensions, unrelated points often fall close together.
+    if sketches.shape[1] > FEW_DIMENSIONS:
+        pairs.append(distinct[_near_pairs(centred_unit_length(sketches))])
+    sets = link(np.hstack(pairs), len(inputs))
     table = inputs.assign(
         first_id=inputs.groupby(sets)["example_id"].transform("first"),
         is_exact=inputs["content_hash"].duplicated(keep=False),

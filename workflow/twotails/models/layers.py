@@ -1,6 +1,6 @@
 """Pieces that the convolutional networks share."""
 
-from torch import Tensor, nn
+from torch import nn
 
 
 def conv_block(in_channels: int, out_channels: int) -> nn.Sequential:
@@ -9,10 +9,3 @@ def conv_block(in_channels: int, out_channels: int) -> nn.Sequential:
         nn.BatchNorm2d(out_channels),
         nn.ReLU(inplace=True),
     )
-
-
-class GlobalMean(nn.Module):
-    """Unlike adaptive pooling, its backward pass is deterministic on CUDA."""
-
-    def forward(self, maps: Tensor) -> Tensor:
-        return maps.mean(dim=(2, 3))

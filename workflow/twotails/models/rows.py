@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
@@ -63,10 +64,18 @@ class Rows:
     def load(cls, packed: Path, assignments: Path, device: torch.device) -> Self:
         inputs = Inputs(Packed.open(packed), device)
         table = ASSIGNMENTS.read(assignments).sort_values("row_id")
-        labels, classes = encode(table["label"])
-        positions = inputs.packed.positions(table["example_id"])
-        return cls(
-            inputs, classes, table["row_id"].to_numpy(), positions, labels, table["half"].to_numpy()
+        nothing = np.zeros(0, dtype=np.int64)
+        classes = encode(table["label"])[1]
+        return cls(inputs, classes, nothing, nothing, nothing, nothing).assigned(table)
+
+    def assigned(self, assignments: pd.DataFrame) -> Self:
+        """Other rows of the same inputs and classes."""
+        return replace(
+            self,
+            row_ids=assignments["row_id"].to_numpy(),
+            positions=self.inputs.packed.positions(assignments["example_id"]),
+            labels=pd.Index(self.classes).get_indexer(assignments["label"]).astype(np.int64),
+            halves=assignments["half"].to_numpy(),
         )
 
     def __len__(self) -> int:

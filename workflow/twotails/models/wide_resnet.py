@@ -2,7 +2,12 @@
 
 from torch import Tensor, nn
 
-from twotails.models.layers import GlobalMean
+
+class GlobalMean(nn.Module):
+    """Unlike adaptive pooling, its backward pass is deterministic on CUDA."""
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return maps.mean(dim=(2, 3))
 
 
 class PreActivationBlock(nn.Module):

@@ -12,6 +12,7 @@ EPOCH_SECONDS = {
     "wide_resnet": 0.6,
     "finetune": 0.1,
 }
+RETRAINED_VARIANTS = 5
 START_SECONDS = 4
 SCORE_SECONDS = 0.006
 
@@ -27,6 +28,9 @@ def estimate_time(
     epochs += policies * experiment.augmented.epochs
     per_seed = examples * epochs * EPOCH_SECONDS[model.name] + (6 + 2 * policies) * START_SECONDS
     seconds = len(experiment.seeds) * per_seed + examples * SCORE_SECONDS + 10 * START_SECONDS
+    if tests and experiment.retrains:
+        per_run = examples * experiment.retrain.epochs * EPOCH_SECONDS[model.name]
+        seconds += experiment.retrain.seeds * (RETRAINED_VARIANTS * per_run + START_SECONDS)
     seconds *= 2 if experiment.self_check else 1
     if model.embeds:
         seconds += (examples + tests) * EMBED_SECONDS[kind]

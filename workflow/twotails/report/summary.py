@@ -17,6 +17,8 @@ def summarise(name: str, tables: dict[str, pd.DataFrame], findings: Notes, folde
         *_estimates(findings, tables["confusions"]),
         *_measurements(tables),
     ]
+    if findings["proof"]:
+        lines.append(findings["proof"])
     if conflicts := tables["conflicts"]["first_id"].nunique():
         lines.append(f"{conflicts:,} set(s) of duplicates differ in label: see conflicts.parquet.")
     if skipped := len(tables["skipped"]):

@@ -19,7 +19,11 @@ from scipy.special import softmax
 PRIOR_LOG_ODDS_RIGHT, PRIOR_SPREAD = 3.4, 2.0
 # The optimiser's variable is this many times the ambiguity, to put it on the others' scale.
 AMBIGUITY_SCALE = 10
+# Wide, or in a small and easy data set one absurd label would pass for doubt about the class.
+WEIGHT_VARIANCE = 50
 STEPS = 100
+# With every variable bounded, L-BFGS-B does not scale its first step, and can stall far out.
+UNBOUNDED = (-np.inf, np.inf)
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,12 @@ class NoiseModel:
         start = replace(
             self, ambiguity=self.ambiguity if ambiguity is None else ambiguity
         )._flatten()
-        bounds = [(0, 30), (0, AMBIGUITY_SCALE) if ambiguity is None else (start[1], start[1])]
-        bounds += [(0, 100)] * len(self.weights)
-        bounds += [(-30, 30)] * (len(start) - len(bounds))
+        bounds: list[tuple[float, float]] = [
+            (0, 30),
+            (0, AMBIGUITY_SCALE) if ambiguity is None else (start[1], start[1]),
+        ]
+        bounds += [(0, np.inf)] * len(self.weights)
+        bounds += [UNBOUNDED] * (len(start) - len(bounds))
         found = minimize(
             lambda vector: self._unflatten(vector)._loss_and_gradient(evidence, labels),
             start,
@@ -99,11 +106,13 @@ class NoiseModel:
         gradient = [
             [np.trace(by_mix_ups) + surprise / PRIOR_SPREAD],
             [np.vdot(by_pull, logits) / AMBIGUITY_SCALE],
-            np.tensordot(by_logits, evidence, 2) + self.weights / 10,
+            np.tensordot(by_logits, evidence, 2) + self.weights / WEIGHT_VARIANCE,
             by_logits.sum(axis=0) + self.bias,
             (by_mix_ups + self.mix_ups).ravel(),
         ]
-        return loss + (squares + self.weights @ self.weights / 10) / 2, np.concatenate(gradient)
+        return loss + (squares + self.weights @ self.weights / WEIGHT_VARIANCE) / 2, np.concatenate(
+            gradient
+        )
 
     def _flatten(self) -> np.ndarray:
         scalars = [self.log_odds_right, self.ambiguity * AMBIGUITY_SCALE]
@@ -134,16 +143,17 @@ def bayes(logits: np.ndarray, likelihood: np.ndarray) -> tuple[np.ndarray, np.nd
 def fit_logits(evidence: np.ndarray, likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The weights and the bias of z alone, for a way of going wrong that is already known."""
     _, classes, sources = evidence.shape
+    variances = np.concatenate([np.full(sources, WEIGHT_VARIANCE), np.ones(classes)])
 
     def loss_and_gradient(vector: np.ndarray) -> tuple[float, np.ndarray]:
         posterior, prior, loss = bayes(evidence @ vector[:sources] + vector[sources:], likelihood)
         by_logits = prior - posterior
         gradient = np.concatenate([np.tensordot(by_logits, evidence, 2), by_logits.sum(axis=0)])
-        return loss + vector @ vector / 2, gradient + vector
+        return loss + vector @ (vector / variances) / 2, gradient + vector / variances
 
     start = np.concatenate([np.full(sources, 1 / sources), np.zeros(classes)])
-    bounds = [(0, 100)] * sources + [(-30, 30)] * classes
+    bounds = [(0, np.inf)] * sources + [UNBOUNDED] * classes
     found = minimize(
-        loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-6}
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}
     )
     return found.x[:sources], found.x[sources:]

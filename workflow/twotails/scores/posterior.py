@@ -12,6 +12,7 @@ AMBIGUITY_GAIN = 5
 # ambiguity nearly all are the model's, and with it nearly all the label's. The estimate stands
 # this far from the first fit towards the second, and its interval spans the range.
 AMBIGUITY_BELIEVED, BELIEVED_RANGE = 0.6, (0.3, 0.9)
+WEIGHT_FOLDS = 5
 RESAMPLES = 16
 FITTED_CELLS = 400_000
 
@@ -51,15 +52,23 @@ def infer_true_classes(
         ambiguous = even.fit(coarse[sample], labels[sample], ambiguity=None)
         models += [ambiguous] if even.loss - ambiguous.loss > AMBIGUITY_GAIN else []
 
-    def infer(
-        models: list[NoiseModel], fitted: np.ndarray, believed: float
-    ) -> tuple[np.ndarray, ...]:
+    def likelihood_under(models: list[NoiseModel], believed: float) -> np.ndarray:
         likelihoods = [model.label_likelihood(coarse, labels) for model in models]
-        likelihood = likelihoods[0] ** (1 - believed) * likelihoods[-1] ** believed
-        weights, bias = fit_logits(fine[fitted], likelihood[fitted])
-        return bayes(fine @ weights + bias, likelihood)[:2]
+        return likelihoods[0] ** (1 - believed) * likelihoods[-1] ** believed
 
-    probabilities, prior = infer(models, sample, AMBIGUITY_BELIEVED)
+    def logits_from(rows: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
+        weights, bias = fit_logits(fine[rows], likelihood[rows])
+        return fine @ weights + bias
+
+    # Held out once more, or a lone wrong label would pick whichever source excuses it.
+    likelihood, logits = likelihood_under(models, AMBIGUITY_BELIEVED), np.empty(fine.shape[:2])
+    parts = rng.permutation(len(labels)) % WEIGHT_FOLDS
+    for part in range(WEIGHT_FOLDS):
+        logits[parts == part] = logits_from(sample[parts[sample] != part], likelihood)[
+            parts == part
+        ]
+    probabilities, prior, _ = bayes(logits, likelihood)
+
     rates = []
     for believed in np.linspace(*BELIEVED_RANGE, resamples):
         drawn = rng.choice(sample, len(sample))
@@ -67,7 +76,9 @@ def infer_true_classes(
             model.fit(coarse[drawn], labels[drawn], ambiguity=model.ambiguity, steps=25)
             for model in models
         ]
-        rates.append(wrong_share(infer(refitted, drawn, believed)[0], labels).mean())
+        likelihood = likelihood_under(refitted, believed)
+        redone = bayes(logits_from(drawn, likelihood), likelihood)[0]
+        rates.append(wrong_share(redone, labels).mean())
     wrong = wrong_share(probabilities, labels)
     variance = (np.var(rates) if rates else 0) + np.mean(wrong * (1 - wrong)) / len(wrong)
     return Posterior(

@@ -7,13 +7,14 @@ from scipy.sparse import csr_array
 from twotails.data.neighbours import centred_unit_length, nearest
 from twotails.scores.spaces import Space
 
-SMOOTHING_NEIGHBOURS = 8
+SMOOTHING_NEIGHBOURS = 5
 # A subgroup that is smaller than this must look beyond itself for so many neighbours.
 COMPANY = 40
+TRUSTED_BELOW = 0.1
 
 
 def score_rarity(
-    examples: pd.DataFrame, neighbours: pd.DataFrame, spaces: list[Space], is_trusted: np.ndarray
+    examples: pd.DataFrame, neighbours: pd.DataFrame, spaces: list[Space]
 ) -> np.ndarray:
     """Distance to the further of the nearest trusted examples of its class, as a z-score.
 
@@ -24,6 +25,8 @@ def score_rarity(
     close = neighbours[neighbours["rank"] <= SMOOTHING_NEIGHBOURS]
     pairs = index.get_indexer(close["example_id"]), index.get_indexer(close["neighbour_id"])
     units, labels = examples["unit"].to_numpy(), examples["label"].to_numpy()
+    usual_doubt = examples.groupby("label")["p_mislabeled"].transform("median")
+    is_trusted = (examples["p_mislabeled"] <= usual_doubt.clip(lower=TRUSTED_BELOW)).to_numpy()
     rarity = np.zeros(len(examples))
     for space in spaces:
         smooth = _smooth(space.features, *pairs)

@@ -13,6 +13,8 @@ ACTIONS = {
     "undetermined": "check by hand",
 }
 LOWEST_CUT = 0.4
+# Some examples rank last in any data. These keep easy ones from being called hard for it.
+EARLY_EPOCHS, SURE = 2, 0.9
 
 
 def choose_cut(p_mislabeled: pd.Series, settings: Verdicts) -> float:
@@ -32,13 +34,15 @@ def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
     )
     # Wrong labels are learnt last of all, and would leave no right one looking late.
     lateness = examples["learning_rank"].where(is_judged & ~is_flagged).rank(method="min", pct=True)
-    is_late = (lateness > settings.late_rank) | (examples["never_learnt_share"] > 0.5)
+    is_late = (lateness > settings.late_rank) & (examples["learning_time"] > EARLY_EPOCHS)
+    is_late |= examples["never_learnt_share"] > 0.5
     is_forgotten = examples["never_forgotten_share"] < 0.5
-    is_apart = examples["rarity"] > settings.rarity_cut
+    is_hard = is_late | is_forgotten | (examples["held_out_confidence"] < SURE)
+    is_rare = examples["rarity"] > settings.rarity_cut * np.where(is_hard, 1, 2)
     rules = [
         ("undetermined", examples["doubt"], ~is_judged),
         ("mislabeled", "the other examples point to another class", is_flagged),
-        ("rare", "few examples of its class are like it", is_apart),
+        ("rare", "few examples of its class are like it", is_rare),
         ("complex", "learnt late, but not forgotten", is_late & ~is_forgotten),
         (
             "complex",

@@ -58,6 +58,17 @@ RAW_VOG = declare(
     column("raw_vog", SINGLE, "Equation 5 over the checkpoints up to this epoch"),
 )
 
-TEST_PREDICTIONS = declare(
-    "test_predictions", EXAMPLE_ID, column("predicted_label", TEXT, "After the last epoch")
+_PREDICTION = (
+    EXAMPLE_ID,
+    column("predicted_label", TEXT, "For a test example, after the last epoch"),
+)
+
+TEST_PREDICTIONS = declare("test_predictions", *_PREDICTION)
+
+RETRAINED = declare(
+    "retrained",
+    column("variant", TEXT, "The version of the data that was trained on"),
+    column("rows", INTEGER, "Its size"),
+    column("seed", INTEGER, "The training seed"),
+    *_PREDICTION,
 )

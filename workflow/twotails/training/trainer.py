@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isfinite
+from math import ceil, isfinite
 
 import numpy as np
 import torch
@@ -83,11 +83,12 @@ class Trainer:
         order = rng.permutation(len(self.rows))
         mask = self.policy.mask(epoch)
         augment = self.policy.transform(mask[order], rng)
-        steps = self.rows.batch_count(self.settings.batch_size)
+        batch_size = min(self.settings.batch_size, ceil(len(self.rows) / self.settings.min_batches))
+        steps = self.rows.batch_count(batch_size)
         # The total stays on the device: reading it would wait for the device at every step.
         total_loss = torch.zeros((), device=self.rows.device)
         self.model.train()
-        for step, batch in enumerate(self.rows.take(order).batches(self.settings.batch_size)):
+        for step, batch in enumerate(self.rows.take(order).batches(batch_size)):
             rate = learning_rate(self.settings, epoch - 1 + (step + 0.5) / steps)
             with autocast(self.rows.device):
                 logits = self.model(self.rows.inputs.normalise(augment(batch.stored, batch.span)))

@@ -1,0 +1,185 @@
+"""Embedding, fine-tuning and the user's own model, with tiny networks made on the spot."""
+
+import logging
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from PIL import Image
+
+from in_process import audit, stage
+from made_up import make_rows, reviews, save_image_model, save_text_model, write_image_folder
+from twotails.config.experiment import StageSettings
+from twotails.config.model import Model
+from twotails.config.scores import Vog
+from twotails.data.ingest import read_dataset
+from twotails.errors import UserError
+from twotails.models import embedding
+from twotails.models.build import build_model
+from twotails.models.encoders import ImageEncoder
+from twotails.models.text import Tokenizer
+from twotails.scores.vog import GradientSpread, update_vog
+from twotails.tables.data import FEATURES
+from twotails.tables.vectors import to_matrix
+
+
+@pytest.fixture(scope="module")
+def text_model(tmp_path_factory):
+    return save_text_model(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="module")
+def image_model(tmp_path_factory):
+    return save_image_model(tmp_path_factory.mktemp("dino"))
+
+
+@pytest.fixture
+def embed(tmp_path, caplog):
+    """Runs the stage, and gives the embeddings by id and how many it had to compute."""
+    caplog.set_level(logging.INFO, "twotails")
+
+    def embed(path, **model):
+        settings = StageSettings(data={"path": str(path)}, model={"image_size": 24} | model)
+        inputs = {name: tmp_path / f"{name}.parquet" for name in ("inputs", "test_inputs")}
+        outputs = {name: tmp_path / f"{name}.parquet" for name in ("features", "test_features")}
+        read_dataset(settings.data, **inputs)
+        caplog.clear()
+        stage("embed")(settings, **inputs, **outputs, cache_dir=tmp_path / "cache", threads=2)
+        table = FEATURES.read_arrow(outputs["features"])
+        features = pd.DataFrame(to_matrix(table["features"]), table["example_id"].to_pylist())
+        return features, int(next(m for m in caplog.messages if "to embed" in m).split()[0])
+
+    return embed
+
+
+def test_only_new_content_is_embedded(tmp_path, embed, image_model):
+    data = write_image_folder(tmp_path / "data", 30)
+    first, count = embed(data, backbone=image_model)
+    assert (count, first.shape) == (30, (30, 32))
+    (data / "cat/0.png").rename(data / "dög/moved.png")
+    Image.new("RGB", (50, 20), "red").save(data / "cat/new.jpg")
+    second, count = embed(data, backbone=image_model)
+    assert count == 1
+    np.testing.assert_array_equal(second.loc["dög/moved.png"], first.loc["cat/0.png"])
+    assert embed(data, backbone=image_model, image_size=16)[1] == 31
+    assert embed(data, backbone=save_image_model(tmp_path / "other", seed=1))[1] == 31
+
+
+def test_a_stopped_job_and_a_damaged_cache_lose_one_piece(
+    tmp_path, embed, image_model, monkeypatch
+):
+    data = write_image_folder(tmp_path / "data", 30)
+    monkeypatch.setitem(embedding.ROWS_PER_PIECE, ImageEncoder, 10)
+    pieces = iter([embedding._encode] * 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(embedding, "_encode", lambda *given: next(pieces)(*given))
+        with pytest.raises(StopIteration):
+            embed(data, backbone=image_model)
+    resumed, count = embed(data, backbone=image_model)
+    assert count == 10
+    next((tmp_path / "cache").rglob("*.parquet")).write_bytes(b"cut short")
+    repaired, count = embed(data, backbone=image_model)
+    assert count == 10
+    pd.testing.assert_frame_equal(repaired, resumed)
+
+
+@pytest.mark.parametrize("family", ["vit", "resnet"])
+def test_other_families_embed_at_any_size(tmp_path, embed, family):
+    model, data = (
+        save_image_model(tmp_path / family, family),
+        write_image_folder(tmp_path / "data", 9),
+    )
+    features, _ = embed(data, backbone=model)
+    assert features.drop_duplicates().shape == (9, 32)
+    assert embed(data, backbone=model)[1] == 0
+
+
+def test_a_texts_embedding_is_its_own_and_cut_text_is_a_warning(tmp_path, embed, text_model):
+    table = reviews(40)
+    table.to_csv(tmp_path / "all.csv", index=False)
+    table[:2].to_csv(tmp_path / "two.csv", index=False)
+    together, _ = embed(tmp_path / "all.csv", backbone=text_model)
+    assert FEATURES.notes(tmp_path / "features.parquet")["warnings"] == []
+    shutil.rmtree(tmp_path / "cache")
+    np.testing.assert_allclose(
+        embed(tmp_path / "two.csv", backbone=text_model)[0], together[:2], atol=1e-5
+    )
+    embed(tmp_path / "all.csv", backbone=text_model, max_tokens=6)
+    (warning,) = FEATURES.notes(tmp_path / "features.parquet")["warnings"]
+    assert warning.startswith("100% of the texts are cut off after 6 tokens")
+
+
+def test_a_model_of_the_wrong_kind_is_refused(tmp_path, embed, text_model, image_model):
+    reviews(10).to_csv(tmp_path / "text.csv", index=False)
+    with pytest.raises(UserError, match="not a text model"):
+        embed(tmp_path / "text.csv", backbone=image_model)
+    with pytest.raises(UserError, match="not an image model"):
+        embed(write_image_folder(tmp_path / "data", 6), backbone=text_model)
+    with pytest.raises(UserError, match="'small_cnn' cannot take text"):
+        audit(tmp_path / "out", tmp_path / "text.csv", model={"name": "small_cnn"})
+
+
+def test_vog_of_text_is_over_token_embeddings_without_padding(tmp_path, text_model):
+    texts, settings = reviews(6)["text"].tolist(), Model(name="finetune", backbone=text_model)
+    tokens = Tokenizer(text_model, 64).encode(texts, 20)
+    rows = make_rows(tmp_path, tokens, np.arange(6) % 2, kind="tokens")
+    models, spread = (
+        [build_model(settings, rows, seed=seed) for seed in (0, 1)],
+        GradientSpread(None),
+    )
+    for model in models:
+        scores = update_vog(spread, model, rows, Vog(target="logit", batch_size=4))
+
+    for row, score in enumerate(scores):
+        own, gradients = torch.tensor(tokens[row][tokens[row] >= 0])[None], []
+        for model in models:
+            embeddings = model.encoder.get_input_embeddings()(own)
+            logit = model.head(model.encoder(inputs_embeds=embeddings)[0].mean(1))[0, row % 2]
+            gradients.append(torch.autograd.grad(logit, embeddings)[0])
+        assert score == pytest.approx(
+            torch.stack(gradients).std(0, correction=0).mean().item(), rel=1e-3
+        )
+
+
+def test_fine_tuning_finds_flipped_reviews(tmp_path, text_model):
+    table = reviews(240)
+    table.loc[:9, "label"] = table["label"][1:11].to_numpy()
+    table.to_csv(tmp_path / "reviews.csv", index=False)
+    phase = {"learning_rate": 3e-3, "batch_size": 16}
+    model = {"name": "finetune", "backbone": text_model}
+    found = audit(
+        tmp_path / "out", tmp_path / "reviews.csv", model=model, split_a=phase, split_b=phase
+    )
+    assert np.flatnonzero(found.is_flagged).tolist() == list(range(10))
+
+
+OWN_MODELS = """
+from math import prod
+from torch import nn
+
+def linear(shape, classes):
+    return nn.Sequential(nn.Flatten(), nn.Dropout(0.1), nn.Linear(prod(shape), classes))
+
+def one_logit(shape, classes):
+    return linear(shape, 1)
+"""
+
+
+def test_the_users_own_model_is_trained_or_its_fault_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text(OWN_MODELS)
+    data = write_image_folder(tmp_path / "data")
+    (data / "cat/0.png").rename(data / "dög/0.png")
+    found = audit(
+        tmp_path / "out", data, model={"name": "mine:linear"}, split_a={"learning_rate": 0.003}
+    )
+    assert found.verdicts.loc[found.is_flagged, "example_id"].tolist() == ["dög/0.png"]
+    for name, cause in [
+        ("mine.py:one_logit", r"gave the shape \(2, 1\)"),
+        ("mine:other", "defines no 'other'"),
+        ("not_installed:f", "No module named"),
+    ]:
+        with pytest.raises(UserError, match=cause):
+            audit(tmp_path / "out", data, model={"name": name})

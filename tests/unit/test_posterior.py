@@ -1,0 +1,74 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.special import softmax
+
+from in_process import blobs
+from twotails.data.neighbours import centred_unit_length, nearest
+from twotails.scores.evidence import trust_for_judging
+from twotails.scores.noise_model import NoiseModel
+from twotails.scores.posterior import infer_true_classes, wrong_share
+from twotails.scores.ridge import Refit, held_out_scores
+
+
+def test_the_noise_models_gradient_is_right():
+    rng = np.random.default_rng(0)
+    evidence, labels = rng.normal(size=(40, 3, 2)), rng.integers(3, size=40)
+    model = NoiseModel(rng.random(2), rng.normal(size=3), rng.normal(size=(3, 3)), 1.5, 0.3)
+
+    def at(vector):
+        return model._unflatten(vector)._loss_and_gradient(evidence, labels)
+
+    numerical = approx_fprime(model._flatten(), lambda vector: at(vector)[0], 1e-7)
+    np.testing.assert_allclose(at(model._flatten())[1], numerical, atol=1e-4)
+
+
+@pytest.mark.parametrize("ambiguity", [0, 0.4])
+def test_labels_drawn_from_the_model_give_back_their_noise(ambiguity):
+    rng, count, classes = np.random.default_rng(0), 6000, 6
+    evidence = rng.normal(size=(count, classes)) + 3 * np.eye(classes)[np.arange(count) % classes]
+    logits = 3 * evidence
+    truth = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    pull = 2.5 * np.eye(classes)[truth] + ambiguity * logits
+    labels = (pull + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    posterior = infer_true_classes([evidence], [evidence], labels, resamples=6)
+    assert posterior.ambiguity == pytest.approx(ambiguity, abs=0.12 if ambiguity else 0)
+    rate = wrong_share(posterior.probabilities, labels).mean()
+    assert abs(rate - (labels != truth).mean()) < 2 * posterior.rate_spread < 0.04
+    assert (posterior.held_out_guess == softmax(logits, axis=1).argmax(axis=1)).mean() > 0.97
+
+
+def test_no_label_reaches_its_own_held_out_score(monkeypatch):
+    monkeypatch.setattr("twotails.scores.ridge.PENALTIES", (2.0,))
+    features, labels = blobs([40, 40])
+    refits = [Refit(np.ones(80), [np.arange(fold, 80, 4) for fold in range(4)])]
+    swapped = labels.copy()
+    swapped[[0, 40]] = [1, 0]
+    before, after = (
+        held_out_scores(centred_unit_length(features), np.eye(2, dtype=np.float32)[each], refits)[0]
+        for each in (labels, swapped)
+    )
+    np.testing.assert_allclose(before[::4], after[::4], atol=1e-4)
+    assert np.abs(before - after).max() > 0.01
+
+
+def test_trust_comes_only_from_networks_that_never_saw_the_judged_half():
+    examples = pd.DataFrame(
+        {
+            "half": [0, 0, 1, 1],
+            "confidence_a": [np.nan, np.nan, 0.99, 0.6],
+            "held_out_confidence": [0.1, 0.9, np.nan, np.nan],
+        }
+    )
+    assert trust_for_judging(0, examples) == pytest.approx([0.1, 0.9, 0.7, 0.3])
+
+
+def test_neighbours_equal_a_full_sort_and_skip_the_own_unit():
+    features = centred_unit_length(blobs([20, 20])[0])
+    units, among = np.arange(40) // 4, np.arange(0, 40, 2)
+    found = nearest(features, units, np.arange(40), count=5, among=among)
+    for query, rows in found.groupby("query"):
+        others = among[units[among] != units[query]]
+        expected = others[np.argsort(-features[others] @ features[query])][:5]
+        assert rows["neighbour"].tolist() == expected.tolist()

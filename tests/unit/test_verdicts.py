@@ -1,0 +1,158 @@
+"""Audits of made-up embeddings, where the right answer is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from in_process import audit_embeddings, blobs
+from twotails.config.scores import Verdicts
+from twotails.data.stratify import flip_labels
+from twotails.scores.verdicts import diagnose
+
+
+def flip(labels, share):
+    return flip_labels(labels, share, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.1, 0.4])
+def test_flips_are_found_and_counted(tmp_path, share):
+    features, truth = blobs([150] * 4)
+    labels = flip(truth, share)
+    found = audit_embeddings(tmp_path, features, labels)
+    assert (found.is_flagged != (labels != truth)).mean() <= 0.005 + share / 20
+    low, high = found.notes["noise_rate_interval"]
+    assert low <= share <= high < low + 0.05
+    suggested = found.verdicts["suggested_label"].astype(int)
+    assert (suggested == truth).mean() > 0.98
+    assert (suggested != labels).tolist() == found.is_flagged.tolist()
+    assert set(found.verdicts.loc[found.is_flagged, "action"]) <= {"relabel"}
+
+
+def test_probabilities_are_calibrated_where_classes_overlap(tmp_path):
+    features, truth = blobs([500] * 3, spread=2)
+    labels = flip(truth, 0.2)
+    found = audit_embeddings(tmp_path, features, labels)
+    is_wrong, p = pd.Series(labels != truth), found.verdicts["p_mislabeled"]
+    bins = pd.cut(p, [0, 0.2, 0.8, 1], include_lowest=True)
+    np.testing.assert_allclose(is_wrong.groupby(bins).mean(), p.groupby(bins).mean(), atol=0.1)
+    precision = is_wrong[found.is_flagged].mean()
+    assert found.notes["expected_precision"] == pytest.approx(precision, abs=0.07)
+
+
+def test_the_confused_classes_are_named(tmp_path):
+    features, truth = blobs([100] * 3)
+    labels = np.where(np.arange(300) < 20, "dog", np.array(["wolf", "dog", "cat"])[truth])
+    top = pd.read_parquet(audit_embeddings(tmp_path, features, labels).files["confusions"]).iloc[0]
+    assert (top["label"], top["true_label"]) == ("dog", "wolf")
+    assert top["expected"] == pytest.approx(20, abs=2)
+
+
+def test_a_small_subgroup_is_rare_and_not_mislabeled(tmp_path):
+    features, clouds = blobs([200, 200, 200, 8])
+    is_small = clouds == 3
+    labels = np.where(is_small, 0, flip(clouds % 3, 0.1))
+    verdicts = audit_embeddings(tmp_path, features, labels).verdicts[is_small]
+    assert set(verdicts["verdict"]) == {"rare"}
+    assert set(verdicts["action"]) == {"keep and collect more"}
+
+
+def test_small_classes_are_spared_and_tiny_ones_undetermined(tmp_path):
+    features, labels = blobs([500, 40, 8, 2, 1])
+    found = audit_embeddings(tmp_path, features, labels)
+    assert not found.is_flagged.any()
+    assert ((found.verdicts["verdict"] == "undetermined") == (labels > 2)).all()
+    assert any("3 example(s) undetermined: its class" in line for line in found.notes["warnings"])
+    assert found.verdicts[["p_mislabeled", "rarity", "vog"]].notna().all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "spread", "why"), [([2, 2], 1, "its class"), ([150, 150], 1e4, "better than chance")]
+)
+def test_without_evidence_nothing_is_alleged(tmp_path, sizes, spread, why):
+    found = audit_embeddings(tmp_path, *blobs(sizes, spread=spread))
+    assert set(found.verdicts["verdict"]) == {"undetermined"}
+    assert found.verdicts["reason"].str.contains(why).all()
+    assert found.notes["noise_rate"] is None
+
+
+def test_a_first_split_that_is_not_fitted_is_a_warning(tmp_path):
+    features, truth = blobs([60, 60])
+    found = audit_embeddings(tmp_path, features, flip(truth, 0.2), split_a={"epochs": 1})
+    assert any("Split A was not fitted in 2 of 2 runs" in line for line in found.notes["warnings"])
+
+
+def test_duplicates_stay_together_and_conflicts_are_reported(tmp_path):
+    features, labels = blobs([100, 100])
+    twins = np.concatenate([features[:10], features[10:20] + 0.01])
+    twin_labels = np.where(np.isin(np.arange(20), [3, 15]), 1, 0)
+    found = audit_embeddings(tmp_path, np.vstack([features, twins]), np.r_[labels, twin_labels])
+    duplicates = pd.read_parquet(found.files["duplicates"]).set_index("example_id")
+    assert duplicates["first_id"].astype(int).tolist() == [*range(20)] * 2
+    assert duplicates["is_exact"].tolist() == ([True] * 10 + [False] * 10) * 2
+    places = pd.read_parquet(found.files["assignments"])[["half", "fold"]].to_numpy()
+    np.testing.assert_array_equal(places[:20], places[200:])
+    assert set(pd.read_parquet(found.files["conflicts"])["example_id"]) == {"3", "203", "15", "215"}
+    assert np.flatnonzero(found.is_flagged).tolist() == [203, 215]
+    pairs = pd.read_parquet(found.files["neighbours"])[["example_id", "neighbour_id"]].astype(int)
+    assert not (pairs["example_id"] % 200 == pairs["neighbour_id"] % 200).any()
+
+
+def test_a_group_cannot_vouch_for_its_own_wrong_label(tmp_path):
+    patients, truth = blobs([30, 30])
+    rng = np.random.default_rng(0)
+    visits = (np.repeat(patients, 6, axis=0) + rng.normal(0, 0.4, (360, 24))).astype(np.float32)
+    labels = flip(truth, 0.1)
+    is_wrong, columns = np.repeat(labels != truth, 6), {"patient": np.repeat(np.arange(60), 6)}
+    grouped, ungrouped = (
+        audit_embeddings(
+            tmp_path / name, visits, np.repeat(labels, 6), columns=columns, data=data
+        ).is_flagged
+        for name, data in (("grouped", {"group_column": "patient"}), ("ungrouped", {}))
+    )
+    assert grouped[is_wrong].mean() > 0.6
+    assert ungrouped[is_wrong].mean() < 0.1
+    assert grouped[~is_wrong].mean() < 0.01
+
+
+def test_the_truth_column_reaches_no_verdict(tmp_path):
+    features, truth = blobs([60, 60])
+    first, second = (
+        audit_embeddings(
+            tmp_path / name,
+            features,
+            flip(truth, 0.1),
+            columns={"gold": gold},
+            data={"truth_column": "gold"},
+        )
+        for name, gold in (("right", truth), ("inverted", 1 - truth))
+    )
+    pd.testing.assert_frame_equal(first.verdicts, second.verdicts)
+
+
+def test_each_pattern_of_dynamics_gets_its_verdict():
+    easy = {
+        "label": "a",
+        "rival_label": "b",
+        "doubt": None,
+        "p_mislabeled": 0.01,
+        "rarity": 0,
+        "learning_time": 1,
+        "learning_rank": 0.4,
+        "never_learnt_share": 0,
+        "never_forgotten_share": 1,
+        "held_out_confidence": 0.99,
+    }
+    late = {"learning_time": 9, "learning_rank": 0.9}
+    cases = [
+        ("mislabeled", late | {"p_mislabeled": 0.9, "rarity": 3}),
+        ("undetermined", {"p_mislabeled": 0.9, "doubt": "why"}),
+        ("rare", late | {"rarity": 2}),
+        ("complex", late),
+        ("complex", {"never_forgotten_share": 0}),
+        ("rare", {"rarity": 3}),
+        ("typical", {"rarity": 2}),
+        *[("typical", {})] * 20,
+    ]
+    examples = pd.DataFrame([easy | case for _, case in cases])
+    assert diagnose(examples, Verdicts())["verdict"].tolist() == [verdict for verdict, _ in cases]
+    assert diagnose(examples, Verdicts(mislabeled_cut=0.95))["verdict"][0] == "rare"

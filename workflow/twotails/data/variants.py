@@ -1,0 +1,25 @@
+"""The versions of the data that are retrained on, to see whether cleaning helps."""
+
+import numpy as np
+import pandas as pd
+
+from twotails.seeds import derive_seed
+
+
+def make_variants(
+    assignments: pd.DataFrame, verdicts: pd.DataFrame, *, seed: int, rare_repeats: int
+) -> dict[str, pd.DataFrame]:
+    """Each is an assignments table, in which a row may be missing or repeated."""
+    judged = verdicts[["example_id", "verdict", "suggested_label"]]
+    rows = assignments.merge(judged, on="example_id", validate="m:1")
+    is_flagged = (rows["verdict"] == "mislabeled").to_numpy()
+    relabelled = rows.assign(label=rows["suggested_label"])
+    repeats = np.where(rows["verdict"] == "rare", rare_repeats, 1)
+    is_drawn = np.random.default_rng(derive_seed(seed, "removal")).permutation(is_flagged)
+    return {
+        "original": rows,
+        "relabelled": relabelled,
+        "pruned": rows[~is_flagged],
+        "upweighted": relabelled.loc[relabelled.index.repeat(repeats)],
+        "random_removal": rows[~is_drawn],
+    }

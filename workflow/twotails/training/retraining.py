@@ -1,0 +1,27 @@
+"""Train afresh on versions of the data, and predict the test set."""
+
+import pandas as pd
+
+from twotails.config.experiment import Experiment
+from twotails.models.build import build_model
+from twotails.models.rows import Rows
+from twotails.training.observers import predict
+from twotails.training.policies import NoAugmentation
+from twotails.training.state import RunState
+from twotails.training.trainer import Trainer
+
+
+def retrain(
+    rows: Rows, variants: dict[str, pd.DataFrame], settings: Experiment, run: RunState, *, seed: int
+) -> pd.DataFrame:
+    """Rows of the retrained table. All variants of a seed start from the same weights."""
+    test_ids, predictions = rows.inputs.packed.test["example_id"], []
+    for name, table in variants.items():
+        version, state = rows.assigned(table), RunState(run.folder / name)
+        model = build_model(settings.model, version, seed=seed)
+        policy = NoAugmentation(version)
+        Trainer(model, version, settings.retrain, "retrain", seed, state, policy).train()
+        labels = predict(model, rows.test_rows(), settings.retrain.batch_size)
+        piece = {"variant": name, "rows": len(version), "example_id": test_ids}
+        predictions.append(pd.DataFrame(piece | {"predicted_label": labels}))
+    return pd.concat(predictions).assign(seed=seed)
