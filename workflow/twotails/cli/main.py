@@ -29,9 +29,27 @@ def build_parser() -> argparse.ArgumentParser:
     add_data_options(audit)
     add_model_options(audit)
 
+    _add_export_options(commands.add_parser("export", help="write the cleaned labels"))
+
     init = commands.add_parser("init", help="write a commented config to edit")
     init.add_argument("folder", type=Path, metavar="DIR")
     return parser
+
+
+def _add_export_options(export: argparse.ArgumentParser) -> None:
+    add = export.add_argument
+    add("folder", type=Path, metavar="DIR", help="an audit's --out folder, or an experiment's")
+    add("--to", type=Path, required=True, metavar="FILE", help="a new .csv or .parquet file")
+    add("--decisions", type=Path, metavar="FILE", help="apply these, and change nothing else")
+    add("--cut", type=float, metavar="P", help="the p_mislabeled above which a label is suspect")
+    add("--links", type=Path, metavar="DIR", help="an image folder's copy (default: FILE.images)")
+    add("--verbatim", action="store_true", help="do not escape CSV cells that look like formulas")
+    add("--overwrite", action="store_true", help="replace an earlier export")
+    rest = export.add_argument_group("suspects without a decision").add_mutually_exclusive_group()
+    rest.add_argument(
+        "--accept-rest", action="store_true", help="relabel them (the default without --decisions)"
+    )
+    rest.add_argument("--drop", action="store_true", help="leave them out, unless they are rare")
 
 
 def main() -> None:

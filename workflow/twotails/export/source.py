@@ -1,0 +1,38 @@
+"""Every row of the user's data, whether it is a table or a folder of images."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from twotails.config.data import Data
+from twotails.data.readers.digits import list_digits
+from twotails.data.readers.folder import ImageFolder
+from twotails.data.readers.listing import Listing
+from twotails.data.readers.locate import locate
+from twotails.data.readers.source import SourceTable, read_source_table
+
+
+@dataclass(frozen=True)
+class Source:
+    rows: SourceTable
+    folder: ImageFolder | None = None
+    files: dict[str, Path] = field(default_factory=dict)
+    """Of an image folder: the file of each row."""
+
+
+def read_source(data: Data) -> Source:
+    folder = locate(data.path, data.test) if data.path else None
+    if isinstance(folder, ImageFolder):
+        listing = folder.list_data(data)
+        files = listing.load(np.arange(len(listing.rows)))
+        rows = _as_table(listing)
+        return Source(rows, folder, dict(zip(rows.example_ids, files, strict=True)))
+    return Source(read_source_table(data) or _as_table(list_digits()))
+
+
+def _as_table(listing: Listing) -> SourceTable:
+    labels = pa.array(listing.rows["label"], pa.string(), from_pandas=True)
+    ids = listing.rows["example_id"].tolist()
+    return SourceTable(pa.table({"label": labels}), ids, "label", None)

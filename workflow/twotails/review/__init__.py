@@ -1,0 +1,1 @@
+"""What the review page and `twotails export` agree on: the decisions file."""

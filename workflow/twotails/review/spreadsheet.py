@@ -1,0 +1,41 @@
+"""Keep a spreadsheet from running text as a formula, and recognise text that it has altered.
+
+The page's `csv.js` follows the same rules.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
+
+
+def escape(cell: str) -> str:
+    is_risky = FORMULA_START.match(cell) and not NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_risky else cell
+
+
+class Spellings:
+    """Known ids or labels, found by what a spreadsheet has left of them."""
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self.known = set(known)
+        self._alike: dict[str | float, list[str]] = defaultdict(list)
+        for text in self.known:
+            self._alike[_essence(text)].append(text)
+
+    def restore(self, cell: str) -> str | None:
+        """None where the cell could stand for several, or for none."""
+        unescaped = cell.removeprefix("'")
+        for text in (unescaped, cell):
+            if text in self.known:
+                return text
+        alike = self._alike.get(_essence(unescaped), [])
+        return alike[0] if len(alike) == 1 else None
+
+
+def _essence(text: str) -> str | float:
+    """What survives a save: 007 becomes 7, 1E5 becomes 1,00E+05, and true becomes TRUE."""
+    text = text.strip()
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else text.lower()
