@@ -14,13 +14,14 @@ include: "workflow/rules/train.smk"
 include: "workflow/rules/score.smk"
 include: "workflow/rules/verdict.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/page.smk"
 
 
 rule all:
     default_target: True
     input:
         expand(
-            [paths.description, paths.summary, paths.figures, paths.record],
+            [paths.description, paths.summary, paths.figures, paths.record, paths.report],
             experiment=[each.name for each in plan.config.experiments],
         ),
 

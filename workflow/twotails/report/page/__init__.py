@@ -1,0 +1,1 @@
+"""report.html: one file that opens offline, in which the suspects are reviewed."""

@@ -1,0 +1,76 @@
+"""The gallery's data: a card for each of the most relevant examples, until the page is full."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from twotails.report.page.document import to_json
+from twotails.report.page.evidence import mean_curves, nearest_ids
+from twotails.report.page.previews import read_previews
+
+CARDS_PER_PASS = 1000  # Each pass reads the inputs once; few are decoded only to be left out.
+
+
+def build_gallery(
+    candidates: pd.DataFrame,
+    labels: pd.Series,
+    *,
+    inputs: Path,
+    neighbours: Path,
+    split_a: list[Path],
+    split_b: list[Path],
+    most_bytes: int,
+) -> dict[str, Any]:
+    """`candidates` are verdicts with their training rows. `labels` has every example, by id."""
+    learning, epochs_a = mean_curves(split_a, candidates)
+    forgetting, epochs_b = mean_curves(split_b, candidates)
+    nearest = nearest_ids(neighbours, candidates["example_id"])
+    label_of = labels.to_dict()
+    candidates = candidates.assign(learning=learning.tolist(), forgetting=forgetting.tolist())
+
+    cards: list[dict[str, Any]] = []
+    shown: dict[str, list[str]] = {}
+    for example, previews in _with_previews(candidates, nearest, inputs):
+        card = _card(example, nearest[example.example_id])
+        added = {each: [each, label_of[each], preview] for each, preview in previews.items()}
+        added = {each: entry for each, entry in added.items() if shown.get(each) != entry}
+        most_bytes -= len(to_json([card, *added.values()]).encode())
+        if most_bytes < 0:
+            break
+        cards.append(card)
+        shown |= added
+    return {"cards": cards, "shown": list(shown.values()), "epochs": [epochs_a, epochs_b]}
+
+
+def _with_previews(
+    candidates: pd.DataFrame, nearest: dict[str, list[str]], inputs: Path
+) -> Iterator[tuple[Any, dict[str, str]]]:
+    """Each candidate, with the previews of itself and its neighbours."""
+    previews: dict[str, str] = {}
+    for start in range(0, len(candidates), CARDS_PER_PASS):
+        some = candidates.iloc[start : start + CARDS_PER_PASS]
+        ids = some["example_id"].tolist()
+        around = {neighbour for each in ids for neighbour in nearest[each]}
+        previews |= read_previews(inputs, ids, around - previews.keys())
+        for example in some.itertuples():
+            needed = [example.example_id, *nearest[example.example_id]]
+            yield example, {each: previews[each] for each in needed}
+
+
+def _card(example: Any, neighbours: list[str]) -> dict[str, Any]:
+    return {
+        "id": example.example_id,
+        "fingerprint": example.fingerprint,
+        "label": example.label,
+        "rival": example.rival_label,
+        "verdict": example.verdict,
+        "reason": example.reason,
+        "p": example.p_mislabeled,  # Unrounded, so that the cut-off agrees with `export --cut`.
+        "rarity": round(example.rarity, 2),
+        "lateness": round(example.learning_rank, 4),
+        "learning": example.learning,
+        "forgetting": example.forgetting,
+        "neighbours": neighbours,
+    }

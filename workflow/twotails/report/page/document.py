@@ -1,0 +1,53 @@
+"""Put the templates, styles, scripts and data together into one file."""
+
+import base64
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+HERE = Path(__file__).parent
+STYLES = ("page", "review", "cards")
+# Plain scripts that share one scope, each using only those before it until `start` runs.
+SCRIPTS = (
+    *("data", "csv", "decisions", "decisions_file", "curve", "card"),
+    *("gallery", "review", "conflicts", "start"),
+)
+
+
+def render(facts: dict[str, Any], data: dict[str, Any]) -> str:
+    """`facts` fill the templates, which escape them. `data` goes to the scripts."""
+    environment = Environment(
+        loader=FileSystemLoader(HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["number"] = "{:,.0f}".format
+    environment.filters["roughly"] = lambda count: f"{float(f'{count:.3g}'):,.0f}"
+    environment.filters["percent"] = "{:.1%}".format
+    style, script = _join("styles", STYLES, "css"), _join("scripts", SCRIPTS, "js")
+    policy = (
+        f"default-src 'none'; img-src data:; style-src {_digest(style)}; "
+        f"script-src {_digest(script)}; base-uri 'none'; form-action 'none'"
+    )
+    return environment.get_template("page.html").render(
+        facts, style=style, script=script, policy=policy, data=to_json(data)
+    )
+
+
+def to_json(value: Any) -> str:
+    """Without any "<", so that no text can end the script element that holds it."""
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return text.replace("<", "\\u003c")
+
+
+def _join(folder: str, names: tuple[str, ...], suffix: str) -> str:
+    return "\n".join((HERE / folder / f"{name}.{suffix}").read_text("utf-8") for name in names)
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

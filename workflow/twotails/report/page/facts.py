@@ -1,0 +1,48 @@
+"""What the templates are told."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from twotails.report.page.overview import by_class, flatten
+from twotails.scores.verdicts import ACTIONS
+from twotails.tables.table import Notes
+
+MOST_CLASSES = 2000
+MOST_PAIRS = 50
+MOST_SKIPPED = 500
+
+
+def describe_run(record: dict[str, Any], reading: Notes, findings: Notes) -> dict[str, Any]:
+    """From `run.json` and the notes of the examples and verdicts tables."""
+    experiment = record["config"]["experiments"][0]
+    data = experiment["data"]
+    return {
+        "title": data["name"] or Path(data["path"]).name or data["path"],
+        "experiment": experiment["name"],
+        "is_planted": experiment["stratify"]["kind"] != "none",
+        "settings": dict(flatten(experiment)),
+        "version": record["versions"]["twotails"],
+        "kind": reading["kind"],
+        "layout": reading["layout"],
+        "findings": findings,
+        "warnings": reading["warnings"] + findings["warnings"],
+    }
+
+
+def describe_examples(
+    verdicts: pd.DataFrame, confusions: pd.DataFrame, conflicts: pd.DataFrame, skipped: pd.DataFrame
+) -> dict[str, Any]:
+    return {
+        "examples": len(verdicts),
+        "counts": verdicts["verdict"].value_counts().reindex(list(ACTIONS), fill_value=0).to_dict(),
+        "classes": _first(by_class(verdicts), MOST_CLASSES),
+        "pairs": _first(confusions, MOST_PAIRS),
+        "skipped": _first(skipped, MOST_SKIPPED),
+        "conflict_sets": conflicts["first_id"].nunique(),
+    }
+
+
+def _first(table: pd.DataFrame, most: int) -> dict[str, Any]:
+    return {"rows": table.head(most).to_dict("records"), "total": len(table)}

@@ -1,0 +1,32 @@
+"""The run's figures, as images that the page can embed."""
+
+import io
+from pathlib import Path
+
+import pandas as pd
+from PIL import Image
+
+from twotails.report.page.previews import data_uri
+from twotails.report.style import use_style
+from twotails.report.time_map import draw_time_map
+from twotails.tables.data import TRUTH
+
+TIME_MAP = "learning_vs_forgetting"
+SIDE = 1400
+
+
+def embed_figures(folder: Path, verdicts: pd.DataFrame) -> dict[str, str]:
+    """By name. The galleries are left out, since the page has its own."""
+    files: dict[str, Path | io.BytesIO] = {
+        file.stem: file
+        for file in sorted(folder.glob("*.png"))
+        if not file.stem.startswith("gallery_")
+    }
+    if TIME_MAP not in files:  # `figures.formats` may leave PNG out.
+        use_style()
+        files[TIME_MAP] = drawn = io.BytesIO()
+        draw_time_map(verdicts, TRUTH.empty()).savefig(drawn, dpi=150, bbox_inches="tight")
+    return {
+        name: data_uri(Image.open(file).convert("RGB"), SIDE, quality=88)
+        for name, file in files.items()
+    }

@@ -1,0 +1,26 @@
+"""Which examples deserve a card, when the page cannot hold them all."""
+
+import numpy as np
+import pandas as pd
+
+MOST_CARDS = 10_000
+
+
+def most_relevant_first(verdicts: pd.DataFrame, conflicts: pd.DataFrame) -> pd.DataFrame:
+    """Merges several queues so that any prefix holds about the stated share of each.
+
+    A queue that runs out leaves its share to the others.
+    """
+    verdict, suspicion = verdicts["verdict"], verdicts["p_mislabeled"]
+    queues = [
+        (0.62, suspicion[verdict == "mislabeled"]),
+        (0.12, verdicts.loc[verdict == "rare", "rarity"]),
+        (0.08, suspicion[~verdict.isin(["mislabeled", "undetermined"])]),  # For a lower cut-off.
+        (0.06, verdicts.loc[verdict == "complex", "learning_rank"]),
+        (0.06, suspicion[verdicts["example_id"].isin(conflicts["example_id"])]),
+        (0.04, suspicion[verdict == "undetermined"]),
+        (0.02, -suspicion[verdict == "typical"]),
+    ]
+    turns = [score.rank(method="first", ascending=False) / share for share, score in queues]
+    turn = pd.concat(turns).groupby(level=0).min().reindex(verdicts.index)
+    return verdicts.iloc[np.argsort(turn.to_numpy(), kind="stable")[:MOST_CARDS]]
