@@ -1,0 +1,65 @@
+import pytest
+
+from made_up import patterned_images, png
+from report.stored_audit import export, store_audit
+from twotails.errors import UserError
+
+FILES = [
+    "train/cat/1.png",
+    "train/cat/2.png",
+    "train/dog/1.png",
+    "train/dog/2.png",
+    "test/cat/1.png",
+]
+
+
+@pytest.fixture
+def audit(tmp_path):
+    for name, image in zip(FILES, patterned_images(len(FILES))[0], strict=True):
+        (tmp_path / "pets" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "pets" / name).write_bytes(png(image))
+    (tmp_path / "pets/train/dog/broken.png").write_bytes(b"broken")
+    wrong = {"train/cat/1.png": ("mislabeled", 0.9, "dog")}
+    return store_audit(tmp_path / "out", tmp_path / "pets", wrong)
+
+
+def links_in(folder):
+    source = folder.parent / "pets"
+    return {
+        str(link.relative_to(folder)): str(link.readlink().relative_to(source))
+        for link in folder.rglob("*.png")
+    }
+
+
+def test_a_relabelled_image_is_linked_into_its_new_class_under_a_free_name(audit, tmp_path):
+    cleaned = export(audit, tmp_path / "cleaned.csv")
+    unchanged = {name: name for name in [*FILES[1:], "train/dog/broken.png"]}
+    moved = {"train/dog/1-2.png": "train/cat/1.png"}
+    assert links_in(tmp_path / "cleaned.csv.images") == unchanged | moved
+    assert cleaned["label"].tolist() == ["dog", "cat", "dog", "dog", "dog"]
+    assert cleaned["path"].iloc[0] == "cleaned.csv.images/train/dog/1-2.png"
+
+
+def test_a_dropped_image_has_no_link_and_the_source_keeps_it(audit, tmp_path):
+    export(audit, tmp_path / "first.csv", "--links", tmp_path / "new")
+    export(audit, tmp_path / "second.csv", "--links", tmp_path / "new", "--drop", "--overwrite")
+    assert set(links_in(tmp_path / "new").values()) == {*FILES[1:], "train/dog/broken.png"}
+    assert all((tmp_path / "pets" / name).is_file() for name in FILES)
+
+
+@pytest.mark.parametrize(
+    ("to", "links", "message"),
+    [
+        ("pets/cleaned.csv", "new", "the audited data"),
+        ("cleaned.csv", "pets/new", "the audited data"),
+        ("cleaned.csv", "mine", "files of its own"),
+        ("new/cleaned.csv", "new", "a folder of its own"),
+    ],
+)
+def test_no_folder_of_the_users_is_written_to(audit, tmp_path, to, links, message):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/notes.txt").touch()
+    before = sorted(tmp_path.rglob("*"))
+    with pytest.raises(UserError, match=message):
+        export(audit, tmp_path / to, "--links", tmp_path / links, "--overwrite")
+    assert sorted(tmp_path.rglob("*")) == before

@@ -1,0 +1,105 @@
+import json
+import re
+from html import unescape
+
+import pandas as pd
+import pytest
+
+from report.stored_audit import MARKUP, render_page, store_dynamics, store_reviews
+from twotails.report.page import selection
+from twotails.report.page.cards import build_gallery
+from twotails.report.page.document import to_json
+from twotails.report.page.evidence import mean_curves
+from twotails.report.page.overview import cut_off_stops
+from twotails.review.fingerprints import with_fingerprints
+from twotails.tables.evaluation import PROOF
+from twotails.tables.scores import VERDICTS
+
+
+def words(page):
+    body = re.search("<main>(.*)</main>", page.read_text("utf-8"), re.S)[1]
+    return " ".join(unescape(re.sub("<[^>]*>", " ", body)).split())
+
+
+def data(page):
+    return json.loads(re.search('id="data">(.*?)</script>', page.read_text("utf-8"))[1])
+
+
+def test_the_page_states_the_findings_and_the_proof(tmp_path):
+    folder = store_reviews(tmp_path, findings={"warnings": [f"Mind {MARKUP}."]})
+    row = ("relabelled", 8, "accuracy", 0.9, 0.85, 0.95, 0.02, -0.01, 0.05)
+    rows = pd.DataFrame([row], columns=PROOF.schema.names)
+    PROOF.write(folder / "proof.parquet", rows, {"conclusion": "Cleaning did not help."})
+    page = render_page(folder, proof=folder / "proof.parquet")
+    for sentence in (
+        "About 2 of 8 labels are probably wrong",
+        "between 1 and 4 (12.5% to 50.0%). Cleaning did not help.",
+        f"Mind {MARKUP}.",
+        "relabelled 8 90.0% 85.0% to 95.0% +2.0 -1.0 to +5.0",
+        "cat 2 65.0% 1 1 0",
+        "unlabelled empty label",
+    ):
+        assert sentence in words(page)
+    first = data(page)["cards"][0]
+    assert (first["id"], first["neighbours"]) == ("007", ["1E5", "=A1", "d", "e"])
+    assert (first["learning"], first["forgetting"]) == ([10, 50, 90], [60, 20])
+
+
+def test_a_page_that_leaves_examples_out_says_so_and_counts_them_all(tmp_path, monkeypatch):
+    monkeypatch.setattr(selection, "MOST_CARDS", 3)
+    page = render_page(store_reviews(tmp_path, planted="flips", findings={"noise_rate": None}))
+    assert [card["id"] for card in data(page)["cards"]] == ["007", "1E5", "=A1"]
+    assert next(stop for stop in data(page)["stops"] if stop["cut"] == 0.5)["count"] == 4
+    for sentence in ("the 3 most relevant of 8", "cannot be estimated", "Noise was planted"):
+        assert sentence in words(page)
+
+
+def test_cards_stop_when_the_page_is_full(tmp_path):
+    folder = store_reviews(tmp_path)
+    verdicts = with_fingerprints(
+        VERDICTS.read(folder / "verdicts.parquet"), folder / "inputs.parquet"
+    )
+    gallery = build_gallery(
+        verdicts.assign(rival_label="cat", row_id=0, half=0),
+        verdicts.set_index("example_id")["label"],
+        inputs=folder / "inputs.parquet",
+        neighbours=folder / "neighbours.parquet",
+        split_a=[folder / "a0.parquet"],
+        split_b=[folder / "b0.parquet"],
+        most_bytes=1000,
+    )
+    assert 700 < len(to_json(gallery["cards"] + gallery["shown"]).encode()) <= 1000
+    shown = {example_id for example_id, _, _ in gallery["shown"]}
+    assert all({card["id"], *card["neighbours"]} <= shown for card in gallery["cards"])
+
+
+def test_many_suspects_leave_room_for_the_rarest():
+    verdicts = pd.DataFrame({"verdict": ["mislabeled", "rare"] * 20_000})
+    rising = verdicts.index
+    verdicts = verdicts.assign(
+        example_id=rising, p_mislabeled=rising / 40_000, rarity=rising, learning_rank=0.5
+    )
+    chosen = selection.most_relevant_first(verdicts, verdicts[:0])
+    rare = chosen[chosen["verdict"] == "rare"]
+    assert len(chosen) == selection.MOST_CARDS
+    assert len(rare) > 1000
+    assert rare["rarity"].tolist() == list(range(39_999, 39_999 - 2 * len(rare), -2))
+
+
+def test_the_undetermined_count_for_recall_but_are_never_suspects():
+    verdicts = pd.DataFrame(
+        {"verdict": ["mislabeled", "typical", "undetermined"], "p_mislabeled": [0.8, 0.3, 0.9]}
+    )
+    stops = {stop.pop("cut"): stop for stop in cut_off_stops(verdicts, 0.456)}
+    assert stops[0.456] == pytest.approx({"count": 1, "precision": 0.8, "recall": 0.4})
+    assert stops[0.85] == {"count": 0, "precision": None, "recall": 0}
+
+
+def test_curves_average_the_runs_of_the_examples_own_half(tmp_path):
+    runs = [
+        store_dynamics(tmp_path / "early", [0.2, 0.4], 2, half=0),
+        store_dynamics(tmp_path / "late", [0.4, 0.6, 1.0], 2, half=0, seed=1),
+        store_dynamics(tmp_path / "other", [0.1], 2, half=1),
+    ]
+    curves, epochs = mean_curves(runs, pd.DataFrame({"row_id": [1, 0], "half": [1, 0]}))
+    assert (curves.tolist(), epochs) == ([[10, 10, 10], [30, 50, 70]], 3)
