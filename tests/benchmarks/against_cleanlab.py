@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from ablation import ablate
 from cases import CASES
+from cleaning import compare_cleaning
 from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 from sklearn.linear_model import LogisticRegression
@@ -71,6 +72,9 @@ def measure(folder):
             precisions = [[average_precision_score(is_wrong, r) for r in pair] for pair in rankings]
             figures["cleanlab AP"], figures["cleanlab AP, margin"] = np.max(precisions, axis=0)
             figures["cleanlab F1"] = f1_score(is_wrong, their_flags)
+        if len(pd.read_parquet(results / "tables/proof.parquet")):
+            cleaning = compare_cleaning(results, table.index[their_flags])
+            print(f"{folder.name}\n\n{cleaning.to_markdown(index=False, floatfmt='.4f')}\n")
     return figures | measure_hardness(folder, table, is_wrong, their_flags), is_wrong, table.index
 
 
@@ -122,7 +126,7 @@ def main():
     for name in given.cases or CASES:
         figures[name], ablation = run_case(
             name,
-            given.data,
+            given.data.absolute(),
             given.out.absolute() / name,
             cores=given.cores,
             with_ablation=given.ablation,

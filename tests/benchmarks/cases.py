@@ -15,10 +15,10 @@ def flips(share):
     return {"stratify": {"kind": "flips", "flip_share": share}}
 
 
-def cifar10(data, folder, label, rows=range(10_000)):
+def cifar10(data, folder, label, rows=range(10_000), **more):
     table = pq.read_table(data / CIFAR10).take(list(rows))
     truth = {} if label == "label" else {"truth_column": "label"}
-    return {"data": {"path": _store(table, folder), "label_column": label, **truth}}
+    return {"data": {"path": _store(table, folder), "label_column": label, **truth, **more}}
 
 
 def cifar100_long_tail(data, folder, ordering):
@@ -75,7 +75,9 @@ LATER_ROWS = range(10_000, 16_000)
 
 CASES = {
     "cifar10-aggregate": lambda *at: cifar10(*at, "human_aggregate"),
-    "cifar10-random1": lambda *at: cifar10(*at, "human_random1"),
+    "cifar10-random1": lambda data, folder: cifar10(
+        data, folder, "human_random1", test=str(data / "cifar10/test-00000-of-00001.parquet")
+    ),
     "cifar100-tail": lambda *at: cifar100_long_tail(*at, ordering=0) | flips(0.1),
     "sst2": lambda *at: sst2(*at) | flips(0.1),
     "digits-untouched": lambda *at: {"data": {"name": "digits"}},

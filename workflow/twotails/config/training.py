@@ -37,7 +37,7 @@ class Training(Settings):
 
 
 class Phase(Training):
-    fitted_accuracy: float = Field(0.999, gt=0, le=1)
+    fitted_accuracy: float = Field(0.995, gt=0, le=1)
     """The training accuracy at which a split counts as fitted."""
     stop_after_fitted: PositiveInt = 5
     """Stop once this many epochs have ended with the split fitted."""
