@@ -18,11 +18,11 @@ experiments:
     seeds: 1 # more give steadier times, and each costs as much as the first
     augmented: &augmented
       policies: [none, standard, rolling] # [] if you only want verdicts
-      epochs: 20
+      epochs: 16
       flip: false # a mirrored digit is another shape
       crop_padding: 1 # about an eighth of the image's side
       rolling:
-        step_percent: 6 # reaches the floor of 20% within these few epochs
+        step_percent: 8 # reaches the floor of 20% within these few epochs
 
   # Does augmentation pull noisy and atypical examples apart?
   - name: digits-long-tails
