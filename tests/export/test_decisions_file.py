@@ -44,6 +44,7 @@ def read(tmp_path):
         (DOWNLOADED, "utf-8"),
         (DOWNLOADED.replace("'", ""), "utf-8-sig"),
         (CONVERTED.replace(",", ";").replace("\n", "\r\n"), "cp1252"),
+        (DOWNLOADED.replace("é", "e\u0301"), "utf-8"),
         (CONVERTED.replace(",", "\t"), "utf-16"),
         (f"My review,,,,\n{DOWNLOADED},,,,\n".replace("\n", ",,\n"), "utf-8"),
     ],

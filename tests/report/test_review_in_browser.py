@@ -87,6 +87,9 @@ def test_the_mouse_decides_and_a_bulk_accept_is_undone_at_once(page):
     assert decided(page) == {"1E5": "keep"}
     page.locator(".card").nth(1).get_by_role("button", name="Keep").click()
     assert decided(page) == {}
+    page.locator(".card").first.get_by_role("button", name="Relabel").click()
+    page.locator("#class-choice").get_by_text(MATHS).click()
+    assert page.locator("[aria-pressed=true]").inner_text() == f"Relabel → {MATHS}"
 
 
 def test_decisions_follow_the_data_and_no_other(page, tmp_path):

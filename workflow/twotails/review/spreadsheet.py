@@ -4,6 +4,7 @@ The page's `csv.js` follows the same rules.
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -37,5 +38,5 @@ class Spellings:
 
 def _essence(text: str) -> str | float:
     """What survives a save: 007 becomes 7, 1E5 becomes 1,00E+05, and true becomes TRUE."""
-    text = text.strip()
+    text = unicodedata.normalize("NFC", text.strip())
     return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else text.lower()

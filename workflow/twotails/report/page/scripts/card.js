@@ -60,7 +60,7 @@ function drawNeighbours(card) {
       "div",
       { className: "neighbour", title: `${id}: ${label}${isImage ? "" : `\n${preview}`}` },
       element("span", { className: label === card.label ? "label" : "label differs" }, label),
-      isImage ? drawPreview(id) : element("span", { dir: "auto" }, preview || id),
+      isImage ? drawPreview(id) : element("span", { dir: "auto" }, preview || `example ${id}`),
     );
   });
   const title = element("p", { className: "quiet" }, "Nearest examples");

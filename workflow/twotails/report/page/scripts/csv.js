@@ -16,7 +16,7 @@ function escapeLabel(label) {
 // Returns a function that finds the known text for what a spreadsheet has left of it.
 function restorer(known) {
   const essence = (text) =>
-    NUMBER.test(text.trim()) ? Number(text.replace(",", ".")) : text.trim().toLowerCase();
+    NUMBER.test(text.trim()) ? Number(text.replace(",", ".")) : text.trim().normalize().toLowerCase();
   const exact = new Set(known);
   const alike = new Map();
   for (const text of exact) alike.set(essence(text), alike.has(essence(text)) ? undefined : text);

@@ -32,7 +32,8 @@ function moveCut(place) {
     ...[" · expect ", strong(percent(precision)), " to be wrong (precision), and "],
     ...[strong(percent(recall)), " of all errors found (recall)"],
   ];
-  byId("cut-effect").replaceChildren(strong(number(count)), " suspects", ...(expected || []));
+  const noun = count === 1 ? " suspect" : " suspects";
+  byId("cut-effect").replaceChildren(strong(number(count)), noun, ...(expected || []));
   listCards();
 }
 
@@ -67,9 +68,8 @@ const firstOnPage = () => gallery.place - (gallery.place % PAGE_SIZE);
 function drawGallery() {
   const { listed, place } = gallery;
   const first = firstOnPage();
-  const cards = listed.slice(first, first + PAGE_SIZE).map(drawCard);
-  cards[place - first]?.classList.add("current");
-  byId("cards").replaceChildren(...cards);
+  const cards = listed.slice(first, first + PAGE_SIZE);
+  placeCards(cards, listed[place]);
   byId("page").textContent = cards.length
     ? `${number(first + 1)} to ${number(first + cards.length)} of ${number(listed.length)}`
     : "No example matches.";
@@ -82,6 +82,22 @@ function drawGallery() {
   byId("accept-all").hidden = !open;
   byId("progress").textContent = `${number(decisions.size)} decided`;
   byId("undo").disabled = !undoSteps.length;
+}
+
+// Only cards that have changed are drawn again, so that a key press shows at once.
+function placeCards(cards, current) {
+  const slots = [...byId("cards").children];
+  cards.forEach((card, slot) => {
+    const state = JSON.stringify([card.id, standingOf(card), decisions.get(card.fingerprint)]);
+    let drawn = slots[slot];
+    if (drawn?.state !== state) {
+      drawn = Object.assign(drawCard(card), { state });
+      if (slots[slot]) slots[slot].replaceWith(drawn);
+      else byId("cards").append(drawn);
+    }
+    drawn.classList.toggle("current", card === current);
+  });
+  for (const spare of slots.slice(cards.length)) spare.remove();
 }
 
 function describeLeftOut() {

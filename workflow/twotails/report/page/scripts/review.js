@@ -40,6 +40,8 @@ function undo() {
 }
 
 function askForLabel() {
+  const { id } = gallery.listed[gallery.place];
+  byId("relabel-subject").replaceChildren(drawPreview(id) ?? `Example ${id}`);
   byId("class-search").value = "";
   listClasses();
   byId("relabel").showModal();

@@ -31,7 +31,7 @@ on("load", "click", () => byId("file").click());
 on("file", "change", loadFile);
 
 on("class-search", "input", listClasses);
-on("class-choice", "click", takeChosenLabel);
+on("class-choice", "click", ({ target }) => target.matches("option") && takeChosenLabel());
 on("relabel-cancel", "click", () => byId("relabel").close());
 
 document.addEventListener("keydown", onKey);
