@@ -37,6 +37,7 @@ Files are under `results/<experiment>/`, which also holds:
 |---|---|
 | `report.html`, `summary.txt`, `data.txt` | The findings as a page and as text; what was read |
 | `figures/` | VoG by epoch, learning against forgetting time, a gallery per verdict |
+| `tables/` | The measurements below and the confusions, also as Markdown and LaTeX |
 | `run.json` | The resolved settings, the package versions and a hash of the data |
 | `settings/`, `logs/` | What each stage was told, and what it said |
 | `packed.npy` | The network's inputs, indexed by `packed.parquet` |

@@ -114,7 +114,7 @@ def store_scores(folder, verdicts, findings):
 
 def store_dynamics(path, curve, count, *, half, seed=0):
     epochs, rows = np.divmod(np.arange(len(curve) * count), count)
-    table = pd.DataFrame({"epoch": epochs + 1, "row_id": rows, "margin": 0.0, "rival": 0})
+    table = pd.DataFrame({"epoch": epochs + 1, "row_id": rows, "margin": 0.0})
     DYNAMICS.write(
         path, table.assign(confidence=np.array(curve)[epochs]), {"seed": seed, "half": half}
     )

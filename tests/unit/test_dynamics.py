@@ -66,7 +66,6 @@ def write_run(path, seed, half, margins_by_row):
             "row_id": row,
             "confidence": 0.5 + m / 10,
             "margin": m,
-            "rival": 0,
         }
         for row, margins in enumerate(margins_by_row)
         for epoch, m in enumerate(margins, 1)

@@ -91,7 +91,6 @@ def test_the_record_is_an_eval_mode_pass_over_both_halves(rows, tmp_path):
         record["confidence"], logits.softmax(1)[range(66), rows.labels], 1e-4
     )
     assert ((record["margin"] > 0) == (logits.argmax(1).numpy() == rows.labels)).all()
-    assert (record["rival"] != rows.labels).all()
 
 
 @pytest.mark.parametrize("batch_size", [2, 16, 32, 100])

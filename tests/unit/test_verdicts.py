@@ -147,6 +147,7 @@ def test_each_pattern_of_dynamics_gets_its_verdict():
         ("mislabeled", late | {"p_mislabeled": 0.9, "rarity": 3}),
         ("undetermined", {"p_mislabeled": 0.9, "doubt": "why"}),
         ("rare", late | {"rarity": 2}),
+        ("undetermined", {"p_mislabeled": 0.3, "rarity": 3}),
         ("complex", late),
         ("complex", {"never_forgotten_share": 0}),
         ("rare", {"rarity": 3}),
@@ -155,4 +156,4 @@ def test_each_pattern_of_dynamics_gets_its_verdict():
     ]
     examples = pd.DataFrame([easy | case for _, case in cases])
     assert diagnose(examples, Verdicts())["verdict"].tolist() == [verdict for verdict, _ in cases]
-    assert diagnose(examples, Verdicts(mislabeled_cut=0.95))["verdict"][0] == "rare"
+    assert diagnose(examples, Verdicts(mislabeled_cut=0.95))["verdict"][0] == "undetermined"

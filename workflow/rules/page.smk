@@ -16,6 +16,7 @@ rule render_report:
         confusions=paths.confusions,
         conflicts=paths.conflicts,
         verdicts=paths.verdicts,
+        proof=paths.table("proof"),
         figures=paths.figures,
     output:
         page=report(paths.report, category="{experiment}", subcategory="Findings"),
@@ -36,3 +37,4 @@ rule render_report:
         " --neighbours {input.neighbours:q} --posteriors {input.posteriors:q}"
         " --confusions {input.confusions:q} --conflicts {input.conflicts:q}"
         " --verdicts {input.verdicts:q} --figures {input.figures:q} --page {output.page:q}"
+        " --proof {input.proof:q}"

@@ -102,7 +102,7 @@ rule render_tables:
         self_check=plan.self_check_counts,
     output:
         summary=report(paths.summary, category="{experiment}", subcategory="Findings"),
-        markdown=[paths.table(name, "md") for name in TABLES],
+        rendered=[paths.table(name, suffix) for name in TABLES for suffix in ("md", "tex")],
     log:
         paths.log("render_tables"),
     conda:

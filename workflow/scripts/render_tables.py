@@ -1,11 +1,11 @@
-"""Write each evaluation table as Markdown beside it, and a summary in plain words."""
+"""Write each evaluation table as Markdown and LaTeX beside it, and a summary in plain words."""
 
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
 from twotails.files import write_text
-from twotails.report.markdown import to_markdown
 from twotails.report.summary import summarise
+from twotails.report.text_tables import to_latex, to_markdown
 from twotails.stage import run_stage
 from twotails.tables.data import CONFLICTS, EXAMPLES, SKIPPED
 from twotails.tables.evaluation import ACCURACY, DETECTION, PROOF, SEPARATION, VERDICT_COUNTS
@@ -36,10 +36,11 @@ def main(
         (PROOF, proof),
     ]
     tables = {kind.name: kind.read(path) for kind, path in files}
-    for kind, path in files:
-        write_text(path.with_suffix(".md"), to_markdown(tables[kind.name]))
-    tables["skipped"] = SKIPPED.read(skipped)
     tables["confusions"] = CONFUSIONS.read(confusions)
+    for name, table in tables.items():
+        write_text(detection.with_name(f"{name}.md"), to_markdown(table))
+        write_text(detection.with_name(f"{name}.tex"), to_latex(table))
+    tables["skipped"] = SKIPPED.read(skipped)
     tables["conflicts"] = CONFLICTS.read(conflicts)
     if self_check:
         tables["self_check"] = VERDICT_COUNTS.read(self_check)

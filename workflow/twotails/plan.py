@@ -11,7 +11,7 @@ from twotails.stage_keys import STAGES, slice_settings
 from twotails.stamps import stamp_data, stamp_model
 
 HALVES = (0, 1)
-TABLES = ("detection", "verdict_counts", "accuracy", "separation", "proof")
+TABLES = ("detection", "verdict_counts", "accuracy", "separation", "proof", "confusions")
 
 
 class Plan:

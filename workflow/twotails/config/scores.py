@@ -34,7 +34,7 @@ class Verdicts(Settings):
     which is between 0.4 and 0.5."""
     late_rank: float = Field(0.85, gt=0, lt=1)
     """An example is learnt late when this share of the trusted ones is learnt before it."""
-    rarity_cut: float = 1.25
+    rarity_cut: float = 1.35
     """`rare` needs a `rarity` above this, or above twice this if the example is easy."""
 
 

@@ -83,7 +83,7 @@ _HEAD = _ADAMW | {"batch_size": 128, "min_batches": 32}
 _HEAD_PHASE = _HEAD | {"epochs": 20, "learning_rate": 2e-3, "fitted_accuracy": 0.99}
 _FINETUNE = _ADAMW | {"batch_size": 32, "learning_rate": 5e-5}
 _FINETUNE_PHASE = _FINETUNE | {"epochs": 6, "fitted_accuracy": 0.98}
-RECIPES = {
+RECIPES: dict[str, dict[str, dict]] = {
     "head": {
         "split_a": _HEAD_PHASE,
         "split_b": _HEAD_PHASE,

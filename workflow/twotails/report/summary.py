@@ -24,7 +24,7 @@ def summarise(name: str, tables: dict[str, pd.DataFrame], findings: Notes, folde
     if skipped := len(tables["skipped"]):
         lines.append(f"{skipped:,} input(s) were left out: see skipped.parquet.")
     lines += [f"Warning: {warning}" for warning in findings["warnings"]]
-    lines.append(f"Results are in {folder}: start with verdicts.parquet, figures/ and tables/.")
+    lines.append(f"Results are in {folder}: open report.html, or read verdicts.parquet.")
     return "\n  ".join([name, *lines]) + "\n"
 
 

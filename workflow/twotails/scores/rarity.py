@@ -6,17 +6,19 @@ from scipy.sparse import csr_array
 
 from twotails.data.neighbours import centred_unit_length, nearest
 from twotails.scores.spaces import Space
+from twotails.scores.subgroups import log_subgroup_size
 
 SMOOTHING_NEIGHBOURS = 5
 # A subgroup that is smaller than this must look beyond itself for so many neighbours.
 COMPANY = 40
 TRUSTED_BELOW = 0.1
+SUBGROUP_WEIGHT = 0.3
 
 
 def score_rarity(
     examples: pd.DataFrame, neighbours: pd.DataFrame, spaces: list[Space]
 ) -> np.ndarray:
-    """Distance to the further of the nearest trusted examples of its class, as a z-score.
+    """Distance from the trusted examples of its class, and smallness of its cluster; z-scored.
 
     Each example first moves halfway to its nearest neighbours. That draws an odd member of a
     common subgroup back in, and leaves a small subgroup where it is. Higher is rarer.
@@ -47,14 +49,16 @@ def _rarity_in_class(features: np.ndarray, units: np.ndarray, is_trusted: np.nda
     if len(np.unique(units[trusted])) < 3:
         return np.zeros(len(features))
     count = int(np.clip(len(trusted) // 5, 2, COMPANY))
-    total = np.zeros(len(features))
     # Seen from the middle of all the data, and from the middle of the class.
-    for view in (features, centred_unit_length(features, features[trusted].mean(axis=0))):
+    views = features, centred_unit_length(features, features[trusted].mean(axis=0))
+    distance, smallness = np.zeros((2, len(features)))
+    for view, method in zip(views, ("ward", "average"), strict=True):
         pairs = nearest(view, units, np.arange(len(view)), count=count, among=trusted)
         last = pairs.groupby("query")["rank"].transform("max")
         further = pairs[pairs["rank"] > last * 0.4]
-        total += _z_score(further.groupby("query")["distance"].mean().to_numpy(), trusted)
-    return _z_score(total, trusted)
+        distance += _z_score(further.groupby("query")["distance"].mean().to_numpy(), trusted)
+        smallness -= _z_score(log_subgroup_size(view, trusted, method=method), trusted)
+    return _z_score(_z_score(distance, trusted) + SUBGROUP_WEIGHT * smallness, trusted)
 
 
 def _z_score(values: np.ndarray, reference: np.ndarray) -> np.ndarray:

@@ -13,6 +13,8 @@ ACTIONS = {
     "undetermined": "check by hand",
 }
 LOWEST_CUT = 0.4
+# A wrong label also makes an example unlike its class, and "collect more" would spread it.
+DOUBTED = 0.25
 # Some examples rank last in any data. These keep easy ones from being called hard for it.
 EARLY_EPOCHS, SURE = 2, 0.9
 
@@ -39,9 +41,15 @@ def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
     is_forgotten = examples["never_forgotten_share"] < 0.5
     is_hard = is_late | is_forgotten | (examples["held_out_confidence"] < SURE)
     is_rare = examples["rarity"] > settings.rarity_cut * np.where(is_hard, 1, 2)
+    is_doubted = examples["p_mislabeled"] > DOUBTED
     rules = [
         ("undetermined", examples["doubt"], ~is_judged),
         ("mislabeled", "the other examples point to another class", is_flagged),
+        (
+            "undetermined",
+            "it is unlike its class, and may be rare or mislabeled",
+            is_rare & is_doubted,
+        ),
         ("rare", "few examples of its class are like it", is_rare),
         ("complex", "learnt late, but not forgotten", is_late & ~is_forgotten),
         (

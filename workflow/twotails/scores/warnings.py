@@ -17,7 +17,6 @@ def warn_of_thin_evidence(verdicts: pd.DataFrame, split_a_runs: list[Notes]) -> 
         )
     if len(verdicts) < FEW_EXAMPLES:
         warnings.append(f"With only {len(verdicts)} examples, every probability is rough.")
-    undetermined = verdicts[verdicts["verdict"] == "undetermined"]
-    for reason, examples in undetermined.groupby("reason"):
-        warnings.append(f"{len(examples):,} example(s) undetermined: {reason}.")
+    for doubt, count in verdicts["doubt"].value_counts().items():
+        warnings.append(f"{count:,} example(s) undetermined: {doubt}.")
     return warnings

@@ -29,7 +29,6 @@ DYNAMICS = declare(
     ROW_ID,
     column("confidence", SINGLE, "The probability of the given label"),
     column("margin", SINGLE, "Its logit less the highest other one; correct when positive"),
-    column("rival", INTEGER, "That other class, as an index into the sorted labels"),
 )
 
 CHECKPOINTS = declare(

@@ -63,7 +63,7 @@ def represent(model: nn.Module, rows: Rows, batch_size: int) -> np.ndarray:
 
 
 class DynamicsRecorder(Observer):
-    """Records three numbers for every row of both halves, however many classes there are.
+    """Records two numbers for every row of both halves, however many classes there are.
 
     The probabilities of all classes are only summed over the epochs.
     """
@@ -91,9 +91,9 @@ class DynamicsRecorder(Observer):
             probabilities = logits.softmax(dim=1)
             self.probability_sums[batch.span] += probabilities
             confidence = probabilities.gather(1, labels)[:, 0]
-            best_other, rival = logits.scatter(1, labels, -torch.inf).max(dim=1)
-            measures.append((confidence, logits.gather(1, labels)[:, 0] - best_other, rival))
-        confidences, margins, rivals = (
+            best_other = logits.scatter(1, labels, -torch.inf).amax(dim=1)
+            measures.append((confidence, logits.gather(1, labels)[:, 0] - best_other))
+        confidences, margins = (
             torch.cat(measure).cpu().numpy() for measure in zip(*measures, strict=True)
         )
         if not np.isfinite(margins).all():
@@ -103,7 +103,6 @@ class DynamicsRecorder(Observer):
             "row_id": self.rows.row_ids,
             "confidence": confidences,
             "margin": margins,
-            "rival": rivals,
         }
         DYNAMICS.write(self.run.piece(DYNAMICS, epoch), piece)
         return {"accuracy": float((margins[self.is_trained] > 0).mean())}
