@@ -39,6 +39,15 @@ def test_probabilities_are_calibrated_where_classes_overlap(tmp_path):
     assert found.notes["expected_precision"] == pytest.approx(precision, abs=0.07)
 
 
+def test_one_absurd_label_in_a_small_data_set_is_flagged_but_not_certain(tmp_path):
+    features, labels = blobs([30] * 3, spread=0.5)
+    labels[0] = 1
+    found = audit_embeddings(tmp_path, features, labels)
+    assert np.flatnonzero(found.is_flagged).tolist() == [0]
+    assert found.notes["expected_precision"] < 0.8
+    assert found.notes["noise_rate_interval"][0] == 0
+
+
 def test_the_confused_classes_are_named(tmp_path):
     features, truth = blobs([100] * 3)
     labels = np.where(np.arange(300) < 20, "dog", np.array(["wolf", "dog", "cat"])[truth])

@@ -48,6 +48,15 @@ def test_check_says_what_it_found(pets, tmp_path):
     )
 
 
+@pytest.mark.parametrize("value", ["#N/A", "[#N/A]", '["#N/A", No]'])
+def test_a_missing_label_can_be_set_as_people_would_write_it(tmp_path, value):
+    reviews(20).assign(label=["a", "b", "#N/A", "a"] * 5).to_csv(tmp_path / "t.csv", index=False)
+    found = json.loads(
+        twotails(tmp_path, f"check t.csv --json --set 'data.missing_labels={value}'")
+    )
+    assert found["classes"] == {"a": 10, "b": 5}
+
+
 def test_a_table_of_images_is_audited_and_a_repaired_image_noticed(pets, tmp_path):
     files = sorted(file.relative_to(pets) for file in pets.rglob("*.png"))
     table = pd.DataFrame({"id": files, "image": files, "label": [file.parent for file in files]})
@@ -69,6 +78,7 @@ def test_a_table_of_images_is_audited_and_a_repaired_image_noticed(pets, tmp_pat
     assert pd.read_parquet(results / "skipped.parquet")["example_id"].tolist() == ["cat/broken.png"]
     assert len(pd.read_parquet(results / "features.parquet")) == 120
 
+    assert "'lable'" in twotails(tmp_path, f"{line} --label-column lable", succeeds=False)
     assert "Nothing to be done" in twotails(tmp_path, f"{line} -- -n")
     (pets / "cat/broken.png").write_bytes(png(np.zeros((9, 9, 3), np.uint8)))
     assert "1 to embed, 120 in the cache" in twotails(tmp_path, f"{line} -- --until embed")
@@ -108,7 +118,9 @@ def test_the_self_check_and_the_proof_on_embeddings(tmp_path):
         ("audit two.csv --out out", "--label-column"),
         ("audit 'my pets' --out 'my pets/out'", "inside the data"),
         ("audit 'my pets' --out out --set split_a.epoch=3", "Did you mean 'epochs'?"),
-        ("audit 'my pets' --out out --set device=mps", "`device: mps` was asked for"),
+        ("audit 'my pets' --out out --limit 0", "in data.limit: .*greater than 0"),
+        ("check two.csv --label-column fine_label --test two.csv", "the data itself"),
+        ("audit 'my pets' --out out --set device=mps", "--set device=mps was asked for"),
         ("audit 'my pets' --out out", r"'facebook/dinov2-small' could not be loaded.*small_cnn"),
     ],
 )

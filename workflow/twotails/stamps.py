@@ -17,7 +17,7 @@ def stamp_data(data: Data, paths: Paths) -> str:
     return f"{_stamp(check_sources(data, Path(paths.folder)))}+{_stamp_linked_files(paths)}"
 
 
-def check_sources(data: Data, output: Path) -> list[Path]:
+def check_sources(data: Data, output: Path | None = None) -> list[Path]:
     sources = []
     for key, given in (("path", data.path), ("test", data.test)):
         if given is None:
@@ -25,11 +25,13 @@ def check_sources(data: Data, output: Path) -> list[Path]:
         source = Path(given).expanduser()
         if not source.exists():
             raise UserError(f"{source.absolute()} does not exist. Correct `data.{key}`.")
-        if output.resolve().is_relative_to(source.resolve()):
+        if output and output.resolve().is_relative_to(source.resolve()):
             raise UserError(
                 f"the results would go to {output}, inside the data in {source}, which is "
                 "only ever read. Put them somewhere else."
             )
+        if sources and source.samefile(sources[0]):
+            raise UserError(f"`data.test` is {source}, the data itself. Give examples of its own.")
         sources.append(source)
     return sources
 

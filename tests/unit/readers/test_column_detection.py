@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 
 from unit.readers.samples import embedded_images, texts, write_table
 
@@ -57,3 +58,12 @@ def test_bad_ids_and_cscores_are_refused(refusal, table):
     assert "'x', which is not a number" in refusal(
         table(text=texts(2), label=AB, c=XY), cscore_column="c"
     )
+
+
+def test_a_column_of_paths_wins_over_ids_that_look_like_paths(tmp_path, read):
+    for name, colour in (("a.png", "red"), ("b.png", "blue")):
+        Image.new("RGB", (4, 4), colour).save(tmp_path / name)
+    (tmp_path / "t.csv").write_text("example_id,label,path\nx/1.png,cat,a.png\ny/2.png,dog,b.png\n")
+    found = read(tmp_path / "t.csv")
+    assert found.ids == ["x/1.png", "y/2.png"]
+    assert found.inputs["path"] == [str(tmp_path / "a.png"), str(tmp_path / "b.png")]

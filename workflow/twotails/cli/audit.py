@@ -6,6 +6,7 @@ from pathlib import Path
 from twotails.cli.options import in_flags, to_config
 from twotails.cli.workflow import run_workflow
 from twotails.config.experiment import Config
+from twotails.data.ingest import list_data
 from twotails.paths import Paths
 from twotails.stamps import check_sources
 
@@ -15,6 +16,8 @@ def run(arguments: argparse.Namespace) -> None:
     config = Config.model_validate(given)
     experiment = config.experiments[0]
     check_sources(experiment.data, arguments.out)
+    # Snakemake deletes a stage's outputs before it runs, so a typo would undo a finished audit.
+    list_data(experiment.data)
     run_workflow(given, arguments.out, cores=arguments.cores, flags=arguments.snakemake_flags)
     if not arguments.snakemake_flags:
         folder = Path(config.results_dir, experiment.name)

@@ -12,12 +12,14 @@ from twotails.data.ingest import read_dataset
 from twotails.progress import log
 from twotails.report.description import describe_data
 from twotails.report.estimate import estimate_time
+from twotails.stamps import check_sources
 
 
 def run(arguments: argparse.Namespace) -> None:
     experiment = Config.model_validate(to_config(arguments)).experiments[0]
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
+    check_sources(experiment.data)
     dataset = read_dataset(experiment.data)
     labels, tests = dataset.examples["label"], len(dataset.test_examples)
     reading = {"layout": dataset.layout, "warnings": list(map(in_flags, dataset.warnings))}

@@ -62,4 +62,5 @@ def main() -> None:
     except (UserError, OSError) as error:
         sys.exit(f"{ERROR_MARK}{in_flags(str(error))}")
     except KeyboardInterrupt:
+        print("\ntwotails: stopped. The same command goes on from here.", file=sys.stderr)
         sys.exit(130)

@@ -52,8 +52,6 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def to_config(arguments: argparse.Namespace) -> dict[str, Any]:
     """A config of one experiment, whose paths hold in any working folder."""
-    import yaml
-
     from twotails.config.experiment import Config
 
     flags = vars(arguments)
@@ -73,9 +71,8 @@ def to_config(arguments: argparse.Namespace) -> dict[str, Any]:
             target = config if key in Config.model_fields else experiment
             for group in groups:
                 target = target.setdefault(group, {})
-            # Left as text for pydantic to read: YAML would make the label "No" false.
-            target[last] = yaml.load(text, yaml.BaseLoader)
-        except (yaml.YAMLError, AttributeError, TypeError):
+            target[last] = _value(text)
+        except (AttributeError, TypeError):
             has_value = ""
         if not has_value:
             raise UserError(f"cannot read --set {assignment!r}. Write it like split_a.epochs=40.")
@@ -90,7 +87,17 @@ def in_flags(message: str) -> str:
     names |= {
         key: f"--set data.{key}=..." for key in ("missing_labels", "encoding", "minus_one_is_class")
     }
-    return re.sub(r"`(?:data\.)?([\w.]+)`", lambda key: names.get(key[1], key[0]), message)
+    message = re.sub(r"`(?:data\.)?([\w.]+)`", lambda key: names.get(key[1], key[0]), message)
+    message = re.sub(r"`(\w+(?:\.\w+)+)`", r"--set \1=...", message)
+    message = re.sub(r"`device: (\w+)`", r"--set device=\1", message)
+    return re.sub(r"in experiments\[0\](\.|: )", lambda end: "in " * (end[1] == "."), message)
+
+
+def _value(text: str) -> str | list[str]:
+    """Text, for pydantic to convert. YAML would take the label #N/A for a comment."""
+    if not (text.startswith("[") and text.endswith("]")):
+        return text
+    return [item.strip().strip("\"'") for item in text[1:-1].split(",") if item.strip()]
 
 
 def _flag(key: str) -> str:

@@ -2,10 +2,13 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import yaml
 from filelock import FileLock, Timeout
@@ -15,8 +18,10 @@ from twotails.cli.options import in_flags
 from twotails.errors import ERROR_MARK, UserError
 from twotails.files import write_text
 from twotails.paths import project_root
+from twotails.progress import SECONDS_BETWEEN_SHOWN_LINES
 
 HEADER = "# Written by the twotails command, which writes it anew on every run.\n"
+STEPS_LINE = re.compile(r"\d+ of \d+ steps")
 STAGE_LINE = re.compile(r"\[[\w.-]+ [\w./-]+\] ")
 
 
@@ -66,10 +71,28 @@ def _run_quietly(command: list[str], out: Path) -> None:
             errors="replace",
         ) as snakemake,
     ):
-        for line in snakemake.stdout or ():
-            print(line, end="", file=log, flush=True)
-            if STAGE_LINE.match(line) and not line.partition("] ")[2].startswith("Warning: "):
-                print(in_flags(line), end="", file=sys.stderr)
+        try:
+            _relay(snakemake.stdout or (), log)
+        except KeyboardInterrupt:
+            # The jobs got the signal too. Hold the lock until they have gone.
+            snakemake.send_signal(signal.SIGINT)
+            snakemake.communicate()
+            raise
     if snakemake.returncode:
         _, is_known, rest = log_file.read_text(encoding="utf-8").partition(ERROR_MARK)
         raise UserError(rest.partition("\n")[0] if is_known else f"a stage failed: see {log_file}.")
+
+
+def _relay(lines: Iterable[str], log: TextIO) -> None:
+    last_shown = time.monotonic()
+    for line in lines:
+        print(line, end="", file=log, flush=True)
+        # Warnings come again in the summary.
+        is_from_stage = STAGE_LINE.match(line) and not line.partition("] ")[2].startswith(
+            "Warning: "
+        )
+        is_overdue = time.monotonic() - last_shown > SECONDS_BETWEEN_SHOWN_LINES
+        if is_from_stage or (is_overdue and STEPS_LINE.match(line)):
+            shown = line if is_from_stage else f"[workflow] {line}"
+            print(in_flags(shown), end="", file=sys.stderr)
+            last_shown = time.monotonic()

@@ -1,8 +1,8 @@
 """Settings for reading data and planting noise in it."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from twotails.config.base import Settings
 
@@ -44,6 +44,11 @@ class Data(Settings):
     """Read only a seeded sample of so many examples."""
     seed: NonNegativeInt = 0
     """Seeds `limit` and `test_share`."""
+
+    @field_validator("missing_labels", mode="before")
+    @classmethod
+    def _allow_just_one(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _check_choices(self) -> Self:

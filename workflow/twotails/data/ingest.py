@@ -36,12 +36,16 @@ def read_dataset(
         raise
 
 
-def _read(settings: Data, inputs: Path | None, test_inputs: Path | None) -> Dataset:
+def list_data(settings: Data) -> tuple[Splits, Listing, Listing | None]:
+    """The data and any test set that the user named, checked as far as needs no decoding."""
     splits = open_splits(settings)
     listing = select(splits.data, settings)
     require_two_classes(listing.origin, listing.labelled(), listing.skipped())
-    # A test set that the user named is opened first, so that a mistake in it shows at once.
-    named_test = splits.tests[0]() if settings.test else None
+    return splits, listing, splits.tests[0]() if settings.test else None
+
+
+def _read(settings: Data, inputs: Path | None, test_inputs: Path | None) -> Dataset:
+    splits, listing, named_test = list_data(settings)
     data = scan(listing, inputs)
     require_two_classes(listing.origin, data.examples, data.skipped)
 

@@ -25,9 +25,8 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
         cause = str(error).strip().partition("\n")[0]
         raise UserError(
             f"the model {name!r} could not be loaded ({cause}) Check its name. Without a network, "
-            "download it elsewhere and give its folder as `model.backbone`; or train from scratch "
-            "with `model.name` set to small_cnn (images); or bring embeddings "
-            "in a `features_column`."
+            "download it elsewhere and give its folder as `model.backbone`, or bring embeddings in "
+            "a `features_column`. Images can also do without: set `model.name` to small_cnn."
         ) from None
 
 

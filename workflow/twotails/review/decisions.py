@@ -42,10 +42,10 @@ def read_decisions(path: Path, verdicts: pd.DataFrame) -> dict[str, Decision]:
     ids = list(map(examples.identify, rows))
     if foreign := [row.example_id for row, found in zip(rows, ids, strict=True) if found is None]:
         raise UserError(
-            f"{path} is from another data set, or another version of this one: {len(foreign):,} "
+            f"{path} seems to be from another data set, or another version of it: {len(foreign):,} "
             f"of its {len(rows):,} decisions match no audited example ({name_some(foreign)}). "
-            "Use the file downloaded from this audit's report. Loading this one there keeps "
-            "the decisions that still apply."
+            "Rows that were skipped or not sampled take no decision. Use the file downloaded from "
+            "this audit's report; loading this one there keeps the decisions that still apply."
         )
     decisions: dict[str, Decision] = {}
     for row, example_id in zip(rows, map(str, ids), strict=True):

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from twotails.data.labels import encode
 from twotails.scores.evidence import Evidence
+from twotails.scores.noise_model import PRIOR_LOG_ODDS_RIGHT
 from twotails.scores.posterior import infer_true_classes, wrong_share
 from twotails.tables.table import Notes
 
@@ -23,11 +25,11 @@ def weigh_labels(
     too_small = f"its class has under {SMALLEST_CLASS} independent examples, or lies in one half"
     doubt = np.full(len(labels), too_small, dtype=object)
     doubt[rows] = None
-    # Where nothing can be said, nothing is alleged.
+    # Where nothing can be said, the prior stands.
     table = pd.DataFrame(
         {
             "example_id": examples["example_id"],
-            "p_mislabeled": 0.0,
+            "p_mislabeled": expit(-PRIOR_LOG_ODDS_RIGHT),
             "rival_label": examples["label"],
         }
     )

@@ -12,6 +12,8 @@ AMBIGUITY_GAIN = 5
 # ambiguity nearly all are the model's, and with it nearly all the label's. The estimate stands
 # this far from the first fit towards the second, and its interval spans the range.
 AMBIGUITY_BELIEVED, BELIEVED_RANGE = 0.6, (0.3, 0.9)
+# In examples, so they matter only in a small data set.
+OWN_MISTAKES, OWN_MISTAKES_SPREAD = 0.5, 2
 WEIGHT_FOLDS = 5
 RESAMPLES = 16
 FITTED_CELLS = 400_000
@@ -68,6 +70,11 @@ def infer_true_classes(
             parts == part
         ]
     probabilities, prior, _ = bayes(logits, likelihood)
+    # Among a handful of disagreements, the fit cannot tell that none is the model's own mistake.
+    wrong_count = wrong_share(probabilities, labels).sum()
+    share_believed = wrong_count / (wrong_count + OWN_MISTAKES)
+    probabilities *= share_believed
+    probabilities[np.arange(len(labels)), labels] += 1 - share_believed
 
     rates = []
     for believed in np.linspace(*BELIEVED_RANGE, resamples):
@@ -81,6 +88,7 @@ def infer_true_classes(
         rates.append(wrong_share(redone, labels).mean())
     wrong = wrong_share(probabilities, labels)
     variance = (np.var(rates) if rates else 0) + np.mean(wrong * (1 - wrong)) / len(wrong)
+    variance += (OWN_MISTAKES_SPREAD / len(wrong)) ** 2
     return Posterior(
         probabilities, prior.argmax(axis=1), models[-1].ambiguity, float(variance**0.5)
     )

@@ -11,12 +11,15 @@ def warn_of_thin_evidence(verdicts: pd.DataFrame, split_a_runs: list[Notes]) -> 
     warnings = []
     if unfitted := [run["accuracy"] for run in split_a_runs if not run["is_fitted"]]:
         warnings.append(
-            f"Split A was not fitted in {len(unfitted)} of {len(split_a_runs)} runs (training "
-            f"accuracy as low as {min(unfitted):.1%}). What is never learnt has no forgetting "
-            "time. Raise `split_a.epochs` or `model.width`."
+            f"Split A was not fitted in {len(unfitted)} of {len(split_a_runs)} runs: the network "
+            f"learnt as little as {min(unfitted):.1%} of its own training labels, and the rest "
+            "have no forgetting time. Unless duplicates conflict, raise `split_a.epochs`."
         )
     if len(verdicts) < FEW_EXAMPLES:
-        warnings.append(f"With only {len(verdicts)} examples, every probability is rough.")
+        warnings.append(
+            f"With only {len(verdicts)} examples, the probabilities and the interval may be too "
+            "sure. Review the suspects before you change them."
+        )
     for doubt, count in verdicts["doubt"].value_counts().items():
         warnings.append(f"{count:,} example(s) undetermined: {doubt}.")
     return warnings

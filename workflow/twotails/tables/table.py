@@ -78,7 +78,7 @@ class Table:
     @contextmanager
     def _open(self, path: Path) -> Iterator[pq.ParquetFile]:
         if not path.is_file():
-            raise UserError(f"{path} is missing. Run the stage that writes the {self.name} table.")
+            raise UserError(f"{path} is missing. Run the audit or the workflow again to write it.")
         try:
             file = pq.ParquetFile(path)
         except (pa.ArrowInvalid, OSError) as error:

@@ -19,7 +19,10 @@ def require_two_classes(origin: str, examples: pd.DataFrame, skipped: pd.DataFra
         example_id, reason = skipped.iloc[0]
         losses = f" ({len(skipped):,} skipped, the first being {example_id!r}: {reason})"
     if not len(classes):
-        raise UserError(f"{origin} holds no usable examples{losses}. Point to labelled data.")
+        raise UserError(
+            f"{origin} holds no usable examples{losses}. Point to a table with labels, or to "
+            "the folder that holds one subfolder for each class."
+        )
     raise UserError(
         f"{origin} gives only one class, {name_some(classes)}{losses}, and at least two are "
         "needed. Check the label column or the class folders, and any `first` or `limit`."

@@ -66,8 +66,10 @@ def _detect_the_rest(sheet: Sheet, chosen: dict[str, str]) -> Columns:
         chosen.update({"id": ids[0]} if ids else {})
     kind = next((kind for kind in KINDS if kind in chosen), None)
     if kind is None:
-        # Ids may be the paths of the images.
-        usable = free() + [name for name in [chosen.get("id")] if name and _has_paths(sheet, name)]
+        usable = free()
+        # Ids may be the paths of the images, unless those have a column of their own.
+        if "id" in chosen and not any(_has_paths(sheet, name) for name in usable):
+            usable += [chosen["id"]] if _has_paths(sheet, chosen["id"]) else []
         kinds = _input_candidates(sheet, usable)
         if len(kinds) > 1 and "label" not in chosen:  # One of them may be the labels.
             raise _not_found(sheet, "the labels", "`label_column`")

@@ -30,6 +30,8 @@ function drawClaims(card) {
     element("b", { className }, value),
   ];
   const chance = card.p > 0.99 ? "over 99%" : card.p < 0.01 ? "under 1%" : percent(card.p);
+  const isJudged = card.rival !== card.label;
+  const rival = isSuspect ? pair("Suggested", card.rival, "suggested") : pair("Next best", card.rival, "rival");
   // Every mislabeled example has the same reason, which the neighbours show better.
   const reason = isSuspect ? `above your cut-off; the audit called it ${card.verdict}` : card.reason;
   return element(
@@ -45,8 +47,8 @@ function drawClaims(card) {
       "p",
       { className: "labels" },
       ...pair("Given", card.label),
-      ...(isSuspect ? pair("Suggested", card.rival, "suggested") : pair("Next best", card.rival, "rival")),
-      ...pair("Chance wrong", chance),
+      ...(isJudged ? rival : []),
+      ...pair("Chance wrong", isJudged ? chance : "unknown"),
     ),
     card.verdict !== "mislabeled" && element("p", { className: "reason" }, reason),
   );
