@@ -57,7 +57,7 @@ def test_the_confused_classes_are_named(tmp_path):
 
 
 def test_a_small_subgroup_is_rare_and_not_mislabeled(tmp_path):
-    features, clouds = blobs([200, 200, 200, 8])
+    features, clouds = blobs([200, 200, 200, 8], spread=0.5)
     is_small = clouds == 3
     labels = np.where(is_small, 0, flip(clouds % 3, 0.1))
     verdicts = audit_embeddings(tmp_path, features, labels).verdicts[is_small]
