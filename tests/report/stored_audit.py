@@ -1,13 +1,12 @@
 """A finished audit without training: the data is really read, and the scores are made up."""
 
 import json
-import runpy
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from projects import ROOT
+from in_process import stage
 from twotails.cli.export import run
 from twotails.cli.main import build_parser
 from twotails.config.experiment import Experiment, StageSettings
@@ -47,10 +46,6 @@ REVIEW_VERDICTS = {
     "e": ("rare", 0.4, MARKUP),
     "f": ("complex", 0.3, "cat"),
 }
-
-
-def stage(name):
-    return runpy.run_path(f"{ROOT}/workflow/scripts/{name}.py")["main"]
 
 
 def store_reviews(folder, table=REVIEWS, verdicts=REVIEW_VERDICTS, **options):

@@ -15,7 +15,7 @@ from twotails.scores.ridge import Refit, held_out_scores
 def test_the_noise_models_gradient_is_right():
     rng = np.random.default_rng(0)
     evidence, labels = rng.normal(size=(40, 3, 2)), rng.integers(3, size=40)
-    model = NoiseModel(rng.random(2), rng.normal(size=3), rng.normal(size=(3, 3)), 1.5, 0.3)
+    model = NoiseModel(rng.random(2), rng.normal(size=3), rng.normal(size=(3, 3)), 1.5, 0.3, 0.5)
 
     def at(vector):
         return model._unflatten(vector)._loss_and_gradient(evidence, labels)
@@ -37,6 +37,30 @@ def test_labels_drawn_from_the_model_give_back_their_noise(ambiguity):
     rate = wrong_share(posterior.probabilities, labels).mean()
     assert abs(rate - (labels != truth).mean()) < 2 * posterior.rate_spread < 0.04
     assert (posterior.held_out_guess == softmax(logits, axis=1).argmax(axis=1)).mean() > 0.97
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_heavy_noise_in_two_classes_is_not_taken_for_doubt(seed):
+    rng = np.random.default_rng(seed)
+    truth = (rng.random(8000) < 0.56).astype(int)
+    labels = truth ^ (rng.random(8000) < 0.4)
+    sources = [np.eye(2)[truth] + rng.normal(0, spread, (8000, 2)) for spread in (0.5, 0.5, 1.5, 3)]
+    posterior = infer_true_classes(sources, sources, labels, resamples=0)
+    assert wrong_share(posterior.probabilities, labels).mean() == pytest.approx(0.4, abs=0.04)
+
+
+def test_a_weak_models_near_misses_are_not_blamed_on_the_labels():
+    rng, count, classes = np.random.default_rng(0), 6000, 8
+    logits = rng.normal(0, 2, (count, classes))
+    sureness = rng.choice([0.5, 3], (count, 1))
+    truth = (sureness * logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    labels = np.where(
+        rng.random(count) < 0.1, (truth + rng.integers(1, classes, count)) % classes, truth
+    )
+    posterior = infer_true_classes([softmax(logits, axis=1)], [logits], labels, resamples=0)
+    assert posterior.own_error > 0.2
+    assert posterior.ambiguity == 0
+    assert wrong_share(posterior.probabilities, labels).mean() < 0.25
 
 
 def test_no_label_reaches_its_own_held_out_score(monkeypatch):

@@ -38,9 +38,9 @@ def main(
         examples = examples.merge(part, on="example_id", validate="1:1")
 
     table = diagnose(examples, settings.verdicts)
-    warnings = PACKED.notes(packed)["warnings"]
-    warnings += warn_of_thin_evidence(table, SCORES.notes(scores)["split_a"])
     findings = POSTERIORS.notes(posteriors) | expected_precision_and_recall(table)
+    fits, own_error = SCORES.notes(scores)["split_a"], findings.get("own_error", 0)
+    warnings = PACKED.notes(packed)["warnings"] + warn_of_thin_evidence(table, fits, own_error)
     cut = choose_cut(table["p_mislabeled"], settings.verdicts)
     VERDICTS.write(verdicts, table, findings | {"mislabeled_cut": cut, "warnings": warnings})
     CONFLICTS.write(conflicts, find_conflicts(DUPLICATES.read(duplicates), examples))

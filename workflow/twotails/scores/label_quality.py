@@ -58,6 +58,7 @@ def weigh_labels(
         "noise_rate": float(wrong.mean()),
         "noise_rate_interval": interval.tolist(),
         "ambiguity": float(posterior.ambiguity),
+        "own_error": posterior.own_error,
         "held_out_agreement": float((posterior.held_out_guess == given).mean()),
     }
     confusions = _confusions(posterior.probabilities, given, classes[judged_classes])

@@ -34,6 +34,8 @@ class NoiseModel:
     """How far each entry of log T stands from noise that is spread evenly."""
     log_odds_right: float = PRIOR_LOG_ODDS_RIGHT
     ambiguity: float = 0.0
+    mix_up_variance: float = 1.0
+    """Of the prior on `mix_ups`."""
     loss: float = np.inf
     """The negative log posterior that the fit reached."""
 
@@ -102,13 +104,15 @@ class NoiseModel:
         by_logits = prior - posterior + self.ambiguity * by_pull
         by_mix_ups = transitions * (shares.T @ pull) - posterior.T @ given
         surprise = (self.log_odds_right - PRIOR_LOG_ODDS_RIGHT) / PRIOR_SPREAD
-        squares = surprise**2 + self.bias @ self.bias + np.sum(self.mix_ups**2)
+        squares = (
+            surprise**2 + self.bias @ self.bias + np.sum(self.mix_ups**2) / self.mix_up_variance
+        )
         gradient = [
             [np.trace(by_mix_ups) + surprise / PRIOR_SPREAD],
             [np.vdot(by_pull, logits) / AMBIGUITY_SCALE],
             np.tensordot(by_logits, evidence, 2) + self.weights / WEIGHT_VARIANCE,
             by_logits.sum(axis=0) + self.bias,
-            (by_mix_ups + self.mix_ups).ravel(),
+            (by_mix_ups + self.mix_ups / self.mix_up_variance).ravel(),
         ]
         return loss + (squares + self.weights @ self.weights / WEIGHT_VARIANCE) / 2, np.concatenate(
             gradient

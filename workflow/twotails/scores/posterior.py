@@ -1,8 +1,9 @@
 """The probability of each example's true class, given held-out evidence and its label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
 from twotails.scores.noise_model import NoiseModel, bayes, fit_logits
 
@@ -12,8 +13,13 @@ AMBIGUITY_GAIN = 5
 # ambiguity nearly all are the model's, and with it nearly all the label's. The estimate stands
 # this far from the first fit towards the second, and its interval spans the range.
 AMBIGUITY_BELIEVED, BELIEVED_RANGE = 0.6, (0.3, 0.9)
+# A weak model's near misses are its own. Between these error rates, belief in ambiguity fades.
+STRONG_MODEL_ERROR, WEAK_MODEL_ERROR = 0.1, 0.2
+LOG_MIX_UP_VARIANCE_BY_ERROR = (WEAK_MODEL_ERROR, 0.3), (0, -3)
 # In examples, so they matter only in a small data set.
 OWN_MISTAKES, OWN_MISTAKES_SPREAD = 0.5, 2
+# From little noise alone, a fit to very noisy labels can stall by giving up on the evidence.
+STARTING_LOG_ODDS = (3.4, 1.5, 0.6)
 WEIGHT_FOLDS = 5
 RESAMPLES = 16
 FITTED_CELLS = 400_000
@@ -26,6 +32,8 @@ class Posterior:
     held_out_guess: np.ndarray
     """The likeliest class before the example's own label is seen."""
     ambiguity: float
+    own_error: float
+    """The share of true classes that the model expects to guess wrongly."""
     rate_spread: float
     """The standard deviation of the share of wrong labels."""
 
@@ -48,15 +56,26 @@ def infer_true_classes(
     rng = np.random.default_rng(0)
     coarse, fine = _standardise(linear), _standardise(sharp)
     sample = rng.permutation(len(labels))[: max(FITTED_CELLS // coarse.shape[1], 5000)]
-    even = NoiseModel.start(coarse).fit(coarse[sample], labels[sample], ambiguity=0)
+    starts = [replace(NoiseModel.start(coarse), log_odds_right=odds) for odds in STARTING_LOG_ODDS]
+    fits = [start.fit(coarse[sample], labels[sample], ambiguity=0) for start in starts]
+    even = min(fits, key=lambda fit: fit.loss)
+    own_error = 1 - float(softmax(even.logits(coarse), axis=1).max(axis=1).mean())
+    strength = float(np.interp(own_error, [STRONG_MODEL_ERROR, WEAK_MODEL_ERROR], [1, 0]))
+    if own_error > WEAK_MODEL_ERROR:
+        # Its confusions between classes would be taken for the labeller's, so hold the noise even.
+        variance = float(np.exp(np.interp(own_error, *LOG_MIX_UP_VARIANCE_BY_ERROR)))
+        even = replace(even, mix_up_variance=variance).fit(
+            coarse[sample], labels[sample], ambiguity=0
+        )
     models = [even]
-    if allow_ambiguity:
+    if allow_ambiguity and strength:
         ambiguous = even.fit(coarse[sample], labels[sample], ambiguity=None)
         models += [ambiguous] if even.loss - ambiguous.loss > AMBIGUITY_GAIN else []
 
     def likelihood_under(models: list[NoiseModel], believed: float) -> np.ndarray:
         likelihoods = [model.label_likelihood(coarse, labels) for model in models]
-        return likelihoods[0] ** (1 - believed) * likelihoods[-1] ** believed
+        share = strength * believed
+        return likelihoods[0] ** (1 - share) * likelihoods[-1] ** share
 
     def logits_from(rows: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
         weights, bias = fit_logits(fine[rows], likelihood[rows])
@@ -90,7 +109,7 @@ def infer_true_classes(
     variance = (np.var(rates) if rates else 0) + np.mean(wrong * (1 - wrong)) / len(wrong)
     variance += (OWN_MISTAKES_SPREAD / len(wrong)) ** 2
     return Posterior(
-        probabilities, prior.argmax(axis=1), models[-1].ambiguity, float(variance**0.5)
+        probabilities, prior.argmax(axis=1), models[-1].ambiguity, own_error, float(variance**0.5)
     )
 
 
