@@ -39,7 +39,7 @@ def main(
 
     table = diagnose(examples, settings.verdicts)
     findings = POSTERIORS.notes(posteriors) | expected_precision_and_recall(table)
-    fits, own_error = SCORES.notes(scores)["split_a"], findings.get("own_error", 0)
+    fits, own_error = SCORES.notes(scores)["split_a"], findings.get("own_error") or 0
     warnings = PACKED.notes(packed)["warnings"] + warn_of_thin_evidence(table, fits, own_error)
     cut = choose_cut(table["p_mislabeled"], settings.verdicts)
     VERDICTS.write(verdicts, table, findings | {"mislabeled_cut": cut, "warnings": warnings})

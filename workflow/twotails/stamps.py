@@ -18,7 +18,7 @@ def stamp_data(data: Data, paths: Paths) -> str:
 
 
 def check_sources(data: Data, output: Path | None = None) -> list[Path]:
-    sources = []
+    sources: list[Path] = []
     for key, given in (("path", data.path), ("test", data.test)):
         if given is None:
             continue
