@@ -49,7 +49,7 @@ def test_heavy_noise_in_two_classes_is_not_taken_for_doubt(seed):
     assert wrong_share(posterior.probabilities, labels).mean() == pytest.approx(0.4, abs=0.04)
 
 
-def test_a_weak_models_near_misses_are_not_blamed_on_the_labels():
+def test_a_weak_models_near_misses_are_not_taken_for_ambiguous_labels():
     rng, count, classes = np.random.default_rng(0), 6000, 8
     logits = rng.normal(0, 2, (count, classes))
     sureness = rng.choice([0.5, 3], (count, 1))
@@ -57,7 +57,7 @@ def test_a_weak_models_near_misses_are_not_blamed_on_the_labels():
     labels = np.where(
         rng.random(count) < 0.1, (truth + rng.integers(1, classes, count)) % classes, truth
     )
-    posterior = infer_true_classes([softmax(logits, axis=1)], [logits], labels, resamples=0)
+    posterior = infer_true_classes([logits], [logits], labels, resamples=0)
     assert posterior.own_error > 0.2
     assert posterior.ambiguity == 0
     assert wrong_share(posterior.probabilities, labels).mean() < 0.25
