@@ -5,12 +5,11 @@ from pathlib import Path
 from textwrap import fill
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from twotails.data.images import decode_image, image_source
+from twotails.report.contents import read_contents
 from twotails.tables.data import INPUTS
 
 # The column that orders each gallery, and whether its lowest values come first.
@@ -29,7 +28,8 @@ def draw_galleries(verdicts: pd.DataFrame, inputs: Path, *, size: int) -> dict[s
         verdict: _clearest(examples, str(verdict), size)
         for verdict, examples in verdicts.groupby("verdict")
     }
-    contents = read_contents(inputs, pd.concat(chosen.values())["example_id"])
+    shown = pd.concat(chosen.values())["example_id"]
+    contents = {row["example_id"]: row for row in read_contents(inputs, shown)}
     counts = verdicts["verdict"].value_counts()
     is_image = INPUTS.notes(inputs)["kind"] == "image"
     return {
@@ -37,16 +37,6 @@ def draw_galleries(verdicts: pd.DataFrame, inputs: Path, *, size: int) -> dict[s
             examples, contents, f"{verdict}: {len(examples)} of {counts[verdict]:,}", is_image
         )
         for verdict, examples in chosen.items()
-    }
-
-
-def read_contents(inputs: Path, example_ids: pd.Series) -> dict[str, dict]:
-    """The wanted rows of the inputs table, which may be too large to read whole."""
-    wanted = pa.array(example_ids.tolist(), pa.string())
-    return {
-        row["example_id"]: row
-        for batch in INPUTS.batches(inputs, 1024, ["example_id", "path", "image", "text"])
-        for row in batch.filter(pc.is_in(batch["example_id"], wanted)).to_pylist()
     }
 
 

@@ -6,31 +6,23 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
 from PIL import Image
 
 from twotails.data.images import ImageError, decode_image, image_source
-from twotails.tables.data import INPUTS
+from twotails.report.contents import read_contents
 
 CARD_SIDE, NEIGHBOUR_SIDE = 192, 64
 CARD_CHARACTERS, NEIGHBOUR_CHARACTERS = 2000, 160
 LOSSLESS_UP_TO_SIDE = 16
-BATCH_ROWS = 512
 
 
 def read_previews(inputs: Path, cards: Iterable[str], neighbours: Iterable[str]) -> dict[str, str]:
     """By id. Ready-made embeddings, and images that have since gone, have an empty one."""
     is_card = dict.fromkeys(neighbours, False) | dict.fromkeys(cards, True)
-    wanted = pa.array(list(is_card), pa.string())
-    ids = INPUTS.read_arrow(inputs, ["example_id"])["example_id"]
-    is_wanted = pc.is_in(ids, wanted).combine_chunks()
-    previews, start = {}, 0
-    for batch in INPUTS.batches(inputs, BATCH_ROWS, ["example_id", "path", "image", "text"]):
-        for row in batch.filter(is_wanted.slice(start, len(batch))).to_pylist():
-            previews[row["example_id"]] = _preview(row, is_card[row["example_id"]])
-        start += len(batch)
-    return previews
+    return {
+        row["example_id"]: _preview(row, is_card[row["example_id"]])
+        for row in read_contents(inputs, is_card)
+    }
 
 
 def data_uri(image: Image.Image, side: int, *, quality: int) -> str:
