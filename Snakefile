@@ -10,20 +10,24 @@ configfile: workflow.current_basedir.join("config.yaml").get_path_or_uri(secret_
 
 include: "workflow/rules/setup.smk"
 include: "workflow/rules/data.smk"
+include: "workflow/rules/cscores.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/score.smk"
 include: "workflow/rules/verdict.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/page.smk"
+include: "workflow/rules/study.smk"
 
 
 rule all:
     default_target: True
     input:
-        expand(
-            [paths.description, paths.summary, paths.figures, paths.record, paths.report],
-            experiment=[each.name for each in plan.config.experiments],
-        ),
+        [plan.targets(each.name) for each in plan.config.repeated_experiments],
+        study.targets,
+
+
+onstart:
+    launcher.warm_up(is_local=workflow.local_exec)
 
 
 onsuccess:

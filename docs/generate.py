@@ -9,8 +9,8 @@ from pathlib import Path
 
 from twotails.config.base import Settings
 from twotails.config.experiment import Config, Experiment
-from twotails.config.training import RECIPES, Augmented, Phase, Retrain, Training
-from twotails.tables import data, evaluation, runs, scores
+from twotails.config.training import RECIPES, Training
+from twotails.tables import data, evaluation, runs, scores, studies
 from twotails.tables.table import Table
 
 NOTICE = "<!-- Written by docs/generate.py. Change the code, and run that. -->\n"
@@ -42,13 +42,15 @@ Files are under `results/<experiment>/`, which also holds:
 | `settings/`, `logs/` | What each stage was told, and what it said |
 | `packed.npy` | The network's inputs, indexed by `packed.parquet` |
 | `linked_files.json` | The size and time of each image file that a table points to |
+
+A study's own files are beside those folders, under `results/<study>/`.
 """
 
 PLACES = {
     "": [
         scores.VERDICTS, scores.CONFUSIONS, data.CONFLICTS, data.SKIPPED, scores.SCORES, scores.VOG,
         scores.POSTERIORS, scores.RARITY, scores.NEIGHBOURS, data.DUPLICATES, data.ASSIGNMENTS,
-        data.TRUTH, data.PACKED,
+        data.TRUTH, data.CSCORES, data.PACKED,
     ],
     "[test/]": [data.EXAMPLES, data.INPUTS, data.FEATURES],
     "tables/": [
@@ -57,8 +59,10 @@ PLACES = {
     ],
     "runs/…/": [
         runs.EPOCHS, runs.DYNAMICS, runs.CHECKPOINTS, runs.HELD_OUT, runs.REPRESENTATIONS,
-        runs.TEST_PREDICTIONS, runs.RETRAINED,
+        runs.TEST_PREDICTIONS, runs.RETRAINED, runs.SUBSET_HITS,
     ],
+    "<study>/": [studies.SIMULATION],
+    "<study>/tables/": [studies.CLAIMS, *studies.SHOWN],
 }  # fmt: skip
 ELSEWHERE = {
     "`runs/…/vog/<target>-<shard>.parquet` and `rolling_vog.parquet`": runs.RAW_VOG,
@@ -85,9 +89,9 @@ def _keys(heading: str, kind: type[Settings], without: type[Settings] = Settings
     for key, group in groups.items():
         if key != "split_b":
             name = "`split_a` and `split_b`" if key == "split_a" else f"`{key}`"
-            is_training = group in (Phase, Augmented, Retrain)
+            is_training = issubclass(group, Training)
             name += " (and the training keys)" * is_training
-            name += f" within {heading.split()[0]}" * (kind is not Experiment)
+            name += f" within {heading.split()[0]}" * (kind not in (Config, Experiment))
             yield from _keys(name, group, Training if is_training else Settings)
 
 

@@ -60,6 +60,7 @@ def make_examples(count, classes=10):
             "label": [f"c{number % classes}" for number in range(count)],
             "true_label": None,
             "group": None,
+            "subgroup": None,
             "cscore": np.random.default_rng(0).permutation(count) / count,
         }
     )

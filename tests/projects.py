@@ -1,6 +1,7 @@
 """A working folder in which tests run the real Snakefile."""
 
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import yaml
 
 ROOT = Path(__file__).parents[1]
+TWOTAILS = Path(sys.executable).with_name("twotails")
 
 
 class Project:
@@ -35,6 +37,10 @@ class Project:
             str(file.relative_to(self.results)): file.read_bytes()
             for file in self.results.rglob(pattern)
         }
+
+
+def twotails(folder, line, *, program=TWOTAILS, **options):
+    return run([program, *shlex.split(line)], folder, **options)
 
 
 def run(command, folder, *, succeeds=True):

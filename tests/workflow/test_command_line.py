@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,16 +11,10 @@ import pytest
 
 from in_process import blobs, write_embeddings
 from made_up import png, reviews, save_image_model, write_image_folder
-from projects import run
+from projects import run, twotails
 from twotails.data.stratify import flip_labels
 
 pytestmark = pytest.mark.slow
-
-TWOTAILS = Path(sys.executable).with_name("twotails")
-
-
-def twotails(folder, line, **options):
-    return run([TWOTAILS, *shlex.split(line)], folder, **options)
 
 
 def snapshot(folder):

@@ -95,6 +95,7 @@ def test_only_the_measuring_stages_read_the_truth(finished):
     readers = {rule for rule, inputs in jobs if re.search(r"(truth|examples)\.parquet", inputs)}
     assert readers == {"describe_data", "stratify", "evaluate", "draw_figures", "render_tables"} | {
         "measure_proof",
+        "compare_policies",
         "render_report",
     }
     assert "label" not in pd.read_parquet(finished.results / "inputs.parquet")

@@ -1,9 +1,32 @@
 # From the data as the user has it to rows that are ready to train on.
 
 
+rule download_data:
+    input:
+        settings=paths.settings("download_data"),
+    output:
+        done=temp(touch(paths.data_at_hand)),
+    log:
+        paths.log("download_data"),
+    localrule: True
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "download_data.py",
+        source="make_up" if plan.config.makes_up_data else "download",
+    shell:
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
+        " --source {params.source}"
+
+
 rule ingest:
     input:
         settings=paths.settings("ingest"),
+        downloaded=plan.downloaded,
     output:
         examples=paths.examples,
         inputs=paths.inputs,
@@ -22,7 +45,8 @@ rule ingest:
         python=launcher.python,
         script=SCRIPTS / "ingest.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --examples {output.examples:q} --inputs {output.inputs:q}"
         " --test-examples {output.test_examples:q} --test-inputs {output.test_inputs:q}"
         " --skipped {output.skipped:q} --linked-files {output.linked_files:q}"
@@ -47,7 +71,8 @@ rule describe_data:
         python=launcher.python,
         script=SCRIPTS / "describe_data.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --examples {input.examples:q} --test-inputs {input.test_inputs:q}"
         " --skipped {input.skipped:q} --description {output.description:q}"
 
@@ -71,9 +96,10 @@ rule embed:
     params:
         python=launcher.python,
         script=SCRIPTS / "embed.py",
-        cache_dir=launcher.cache_dir,
+        cache_dir=plan.config.cache_folder,
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --threads {threads} --cache-dir {params.cache_dir:q} --inputs {input.inputs:q}"
         " --test-inputs {input.test_inputs:q} --features {output.features:q}"
         " --test-features {output.test_features:q}"
@@ -100,7 +126,8 @@ rule pack:
         python=launcher.python,
         script=SCRIPTS / "pack.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --threads {threads} --inputs {input.inputs:q} --test-inputs {input.test_inputs:q}"
         " --features {input.features:q} --test-features {input.test_features:q}"
         " --packed {output.packed:q}"
@@ -125,7 +152,8 @@ rule find_duplicates:
         python=launcher.python,
         script=SCRIPTS / "find_duplicates.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --inputs {input.inputs:q} --packed {input.packed:q} --duplicates {output.duplicates:q}"
 
 
@@ -134,6 +162,7 @@ rule stratify:
         settings=paths.settings("stratify"),
         examples=paths.examples,
         duplicates=paths.duplicates,
+        cscores=plan.cscores_to_plant_by,
     output:
         assignments=paths.assignments,
         truth=paths.truth,
@@ -147,6 +176,7 @@ rule stratify:
         python=launcher.python,
         script=SCRIPTS / "stratify.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --examples {input.examples:q} --duplicates {input.duplicates:q}"
-        " --assignments {output.assignments:q} --truth {output.truth:q}"
+        " --cscores {input.cscores:q} --assignments {output.assignments:q} --truth {output.truth:q}"

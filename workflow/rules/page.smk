@@ -30,7 +30,8 @@ rule render_report:
         python=launcher.python,
         script=SCRIPTS / "render_report.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --record {input.record:q} --examples {input.examples:q} --inputs {input.inputs:q}"
         " --skipped {input.skipped:q} --assignments {input.assignments:q}"
         " --split-a {input.split_a:q} --split-b {input.split_b:q}"

@@ -5,17 +5,13 @@ rule evaluate:
     input:
         settings=paths.settings("evaluate"),
         truth=paths.truth,
-        test_examples=paths.test_examples,
         assignments=paths.assignments,
         scores=paths.scores,
         vog=paths.vog,
         verdicts=paths.verdicts,
-        test_predictions=plan.test_predictions,
     output:
         detection=paths.table("detection"),
         verdict_counts=paths.table("verdict_counts"),
-        accuracy=paths.table("accuracy"),
-        separation=paths.table("separation"),
     log:
         paths.log("evaluate"),
     conda:
@@ -26,12 +22,40 @@ rule evaluate:
         python=launcher.python,
         script=SCRIPTS / "evaluate.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
+        " --truth {input.truth:q} --assignments {input.assignments:q} --scores {input.scores:q}"
+        " --vog {input.vog:q} --verdicts {input.verdicts:q} --detection {output.detection:q}"
+        " --verdict-counts {output.verdict_counts:q}"
+
+
+rule compare_policies:
+    input:
+        settings=paths.settings("compare_policies"),
+        truth=paths.truth,
+        test_examples=paths.test_examples,
+        assignments=paths.assignments,
+        vog=paths.vog,
+        test_predictions=plan.test_predictions,
+    output:
+        accuracy=paths.table("accuracy"),
+        separation=paths.table("separation"),
+    log:
+        paths.log("compare_policies"),
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "compare_policies.py",
+    shell:
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --truth {input.truth:q} --test-examples {input.test_examples:q}"
-        " --assignments {input.assignments:q} --scores {input.scores:q} --vog {input.vog:q}"
-        " --verdicts {input.verdicts:q} --test-predictions {input.test_predictions:q}"
-        " --detection {output.detection:q} --verdict-counts {output.verdict_counts:q}"
-        " --accuracy {output.accuracy:q} --separation {output.separation:q}"
+        " --assignments {input.assignments:q} --vog {input.vog:q}"
+        " --test-predictions {input.test_predictions:q} --accuracy {output.accuracy:q}"
+        " --separation {output.separation:q}"
 
 
 rule measure_proof:
@@ -51,7 +75,8 @@ rule measure_proof:
         python=launcher.python,
         script=SCRIPTS / "measure_proof.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --test-examples {input.test_examples:q} --retrained {input.retrained:q}"
         " --proof {output.proof:q}"
 
@@ -81,7 +106,8 @@ rule draw_figures:
         python=launcher.python,
         script=SCRIPTS / "draw_figures.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --truth {input.truth:q} --inputs {input.inputs:q} --assignments {input.assignments:q}"
         " --vog {input.vog:q} --verdicts {input.verdicts:q} --figures {output.figures:q}"
 
@@ -113,7 +139,8 @@ rule render_tables:
         python=launcher.python,
         script=SCRIPTS / "render_tables.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --examples {input.examples:q} --skipped {input.skipped:q} --verdicts {input.verdicts:q}"
         " --confusions {input.confusions:q} --conflicts {input.conflicts:q}"
         " --detection {input.detection:q} --verdict-counts {input.verdict_counts:q}"
@@ -142,7 +169,8 @@ rule record_run:
         config=plan.all_settings,
         training_threads=lambda wildcards, threads: launcher.threads,
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --config {params.config:q} --threads {params.training_threads}"
         " --inputs {input.inputs:q} --assignments {input.assignments:q}"
         " --record {output.record:q}"

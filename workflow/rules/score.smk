@@ -24,7 +24,8 @@ rule score_vog:
         python=launcher.python,
         script=SCRIPTS / "score_vog.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --target {wildcards.target} --shard {wildcards.shard} --packed {input.packed:q}"
         " --assignments {input.assignments:q} --checkpoints {input.checkpoints:q}"
         " --rolling-vog {input.rolling_vog:q} --raw-vog {output.raw_vog:q}"
@@ -47,7 +48,8 @@ rule rank_vog:
         python=launcher.python,
         script=SCRIPTS / "rank_vog.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --assignments {input.assignments:q} --raw-vog {input.raw_vog:q} --vog {output.vog:q}"
 
 
@@ -69,6 +71,7 @@ rule score_dynamics:
         python=launcher.python,
         script=SCRIPTS / "score_dynamics.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --assignments {input.assignments:q} --split-a {input.split_a:q}"
         " --split-b {input.split_b:q} --scores {output.scores:q}"

@@ -10,9 +10,10 @@ from twotails.config.experiment import Config
 from twotails.config.loading import validate
 from twotails.errors import ERROR_MARK, UserError
 from twotails.launch import Launcher
-from twotails.paths import AUGMENTED, RETRAIN, SPLIT_A, SPLIT_B
+from twotails.paths import AUGMENTED, REMOVAL, RETRAIN, SPLIT_A, SPLIT_B, SUBSETS
 from twotails.plan import TABLES, Plan
-from twotails.stage_keys import STAGES
+from twotails.stage_keys import STAGES, STUDY_STAGES
+from twotails.study_plan import StudyPlan
 
 try:
     plan = Plan(validate(Config, config, "config"))
@@ -20,11 +21,13 @@ except UserError as error:
     sys.exit(f"{ERROR_MARK}{error}")
 
 paths = plan.paths
+study = StudyPlan(plan)
 launcher = Launcher(
     plan, uses_conda=DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 )
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
 SCRIPTS = WORKFLOW / "scripts"
+NOTHING = "(?!)"  # An empty constraint would match anything.
 CONDA = str(WORKFLOW.parent / "envs" / "conda.yaml")
 
 # `--cores 8` would start eight jobs on two cores, so jobs also share out the real ones.
@@ -39,14 +42,17 @@ resource_scopes:
 
 
 wildcard_constraints:
-    experiment="|".join(map(re.escape, plan.experiments)),
-    stage="|".join(STAGES),
+    experiment="|".join(map(re.escape, plan.experiments)) or NOTHING,
+    study=plan.config.study.name or NOTHING,
+    stage="|".join(STAGES | STUDY_STAGES),
     run=r"(split_a|augmented)/seed-\d+/[\w-]+",
     seed=r"\d+",
     half="0|1",
     policy="none|standard|rolling",
     target="loss|logit",
     shard=r"\d+",
+    round=r"\d+",
+    removed=r"\d+",
 
 
 rule write_settings:

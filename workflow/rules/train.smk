@@ -26,7 +26,8 @@ rule train_split_a:
         python=launcher.python,
         script=SCRIPTS / "train_split_a.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --seed {wildcards.seed} --half {wildcards.half} --packed {input.packed:q}"
         " --assignments {input.assignments:q} --dynamics {output.dynamics:q}"
         " --epochs {output.epochs:q} --checkpoints {output.checkpoints:q}"
@@ -56,7 +57,8 @@ rule finetune_split_b:
         python=launcher.python,
         script=SCRIPTS / "finetune_split_b.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --packed {input.packed:q} --assignments {input.assignments:q}"
         " --checkpoints {input.checkpoints:q} --dynamics {output.dynamics:q}"
         " --epochs {output.epochs:q}"
@@ -86,7 +88,8 @@ rule train_augmented:
         python=launcher.python,
         script=SCRIPTS / "train_augmented.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --seed {wildcards.seed} --policy {wildcards.policy} --packed {input.packed:q}"
         " --assignments {input.assignments:q} --epochs {output.epochs:q}"
         " --checkpoints {output.checkpoints:q} --rolling-vog {output.rolling_vog:q}"
@@ -114,6 +117,35 @@ rule retrain:
         python=launcher.python,
         script=SCRIPTS / "retrain.py",
     shell:
-        "{params.python:q} {params.script:q} --settings {input.settings:q} --log {log:q}"
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
         " --seed {wildcards.seed} --packed {input.packed:q} --assignments {input.assignments:q}"
         " --verdicts {input.verdicts:q} --retrained {output.retrained:q}"
+
+
+rule retrain_after_removal:
+    input:
+        settings=paths.settings("retrain"),
+        packed=paths.packed,
+        packed_array=paths.packed_array,
+        assignments=paths.assignments,
+        scores=paths.scores,
+    output:
+        retrained=paths.run_table(REMOVAL, "retrained"),
+    log:
+        paths.log(REMOVAL),
+    conda:
+        CONDA
+    threads: launcher.threads
+    resources:
+        real_cores=lambda wildcards, threads: threads,
+        gpu=launcher.gpus,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "retrain_after_removal.py",
+    shell:
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
+        " --seed {wildcards.seed} --count {wildcards.removed} --packed {input.packed:q}"
+        " --assignments {input.assignments:q} --scores {input.scores:q}"
+        " --retrained {output.retrained:q}"

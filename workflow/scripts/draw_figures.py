@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.files import atomic
 from twotails.report.gallery import draw_galleries
 from twotails.report.measures import vog_by_stratum
-from twotails.report.style import save_figure, use_style
+from twotails.report.style import save_figures, use_style
 from twotails.report.time_map import draw_time_map
 from twotails.report.vog_by_epoch import draw_vog_by_epoch
 from twotails.stage import run_stage
@@ -31,10 +30,7 @@ def main(
     drawn |= draw_galleries(judged, inputs, size=settings.figures.gallery_size)
     if not ranks.empty:
         drawn["vog_by_epoch"] = draw_vog_by_epoch(ranks)
-    with atomic(figures) as draft:
-        draft.mkdir()
-        for name, figure in drawn.items():
-            save_figure(figure, draft / name, settings.figures)
+    save_figures(drawn, figures, settings.figures)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
-"""Measure the scores, the verdicts and the augmentation policies against the truth."""
+"""Measure the scores and the verdicts against the truth."""
 
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
 from twotails.report import measures
 from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
-from twotails.tables.evaluation import ACCURACY, DETECTION, SEPARATION, VERDICT_COUNTS
+from twotails.tables.data import ASSIGNMENTS, TRUTH
+from twotails.tables.evaluation import DETECTION, VERDICT_COUNTS
 from twotails.tables.scores import SCORES, VERDICTS, VOG
 
 
@@ -14,26 +14,18 @@ def main(
     settings: StageSettings,
     *,
     truth: Path,
-    test_examples: Path,
     assignments: Path,
     scores: Path,
     vog: Path,
     verdicts: Path,
-    test_predictions: list[Path],
     detection: Path,
     verdict_counts: Path,
-    accuracy: Path,
-    separation: Path,
 ) -> None:
     known, rows = TRUTH.read(truth), ASSIGNMENTS.read(assignments)
     judged, vog_table = VERDICTS.read(verdicts), VOG.read(vog)
     suspicion = measures.suspicion_scores(judged, SCORES.read(scores), vog_table, rows)
     DETECTION.write(detection, measures.detection(suspicion, known))
     VERDICT_COUNTS.write(verdict_counts, measures.verdict_counts(judged, known))
-    ACCURACY.write(accuracy, measures.accuracy(test_predictions, EXAMPLES.read(test_examples)))
-    SEPARATION.write(
-        separation, measures.separation(measures.vog_by_stratum(vog_table, rows, known))
-    )
 
 
 if __name__ == "__main__":

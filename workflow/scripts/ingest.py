@@ -19,7 +19,8 @@ def main(
     skipped: Path,
     linked_files: Path | None = None,
 ) -> None:
-    dataset = read_dataset(settings.data, inputs=inputs, test_inputs=test_inputs)
+    data_dir = Path(settings.data_dir) if settings.data_dir else None
+    dataset = read_dataset(settings.data, inputs=inputs, test_inputs=test_inputs, data_dir=data_dir)
     notes = {"kind": dataset.kind, "layout": dataset.layout, "warnings": dataset.warnings}
     EXAMPLES.write(examples, dataset.examples, notes)
     EXAMPLES.write(test_examples, dataset.test_examples)

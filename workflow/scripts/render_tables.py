@@ -5,7 +5,7 @@ from pathlib import Path
 from twotails.config.experiment import StageSettings
 from twotails.files import write_text
 from twotails.report.summary import summarise
-from twotails.report.text_tables import to_latex, to_markdown
+from twotails.report.text_tables import write_as_text
 from twotails.stage import run_stage
 from twotails.tables.data import CONFLICTS, EXAMPLES, SKIPPED
 from twotails.tables.evaluation import ACCURACY, DETECTION, PROOF, SEPARATION, VERDICT_COUNTS
@@ -38,8 +38,7 @@ def main(
     tables = {kind.name: kind.read(path) for kind, path in files}
     tables["confusions"] = CONFUSIONS.read(confusions)
     for name, table in tables.items():
-        write_text(detection.with_name(f"{name}.md"), to_markdown(table))
-        write_text(detection.with_name(f"{name}.tex"), to_latex(table))
+        write_as_text(table, detection.with_name(name))
     tables["skipped"] = SKIPPED.read(skipped)
     tables["conflicts"] = CONFLICTS.read(conflicts)
     if self_check:

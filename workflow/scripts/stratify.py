@@ -3,19 +3,27 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.data.halves import assign
+from twotails.data.cscores import cscore_ranks
+from twotails.data.halves import assign, keys_of_units
 from twotails.data.stratify import stratify, tell_truth
 from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, DUPLICATES, EXAMPLES, TRUTH
+from twotails.tables.data import ASSIGNMENTS, CSCORES, DUPLICATES, EXAMPLES, TRUTH
 
 
 def main(
-    settings: StageSettings, *, examples: Path, duplicates: Path, assignments: Path, truth: Path
+    settings: StageSettings,
+    *,
+    examples: Path,
+    duplicates: Path,
+    assignments: Path,
+    truth: Path,
+    cscores: Path | None = None,
 ) -> None:
     table = EXAMPLES.read(examples)
+    if cscores:
+        table["cscore"] = table["example_id"].map(cscore_ranks(CSCORES.read(cscores)))
     rows = stratify(table, settings.stratify)
-    sets = DUPLICATES.read(duplicates).set_index("example_id")["first_id"]
-    together = [rows["example_id"], rows["group"], sets.reindex(rows["example_id"])]
+    together = keys_of_units(rows, DUPLICATES.read(duplicates))
     ASSIGNMENTS.write(assignments, assign(rows, together, settings.stratify.seed))
 
     known = tell_truth(rows)

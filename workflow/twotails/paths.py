@@ -5,6 +5,8 @@ from pathlib import Path
 SPLIT_A = "split_a/seed-{seed}/half-{half}"
 SPLIT_B = "split_b/seed-{seed}/half-{half}"
 RETRAIN = "retrain/seed-{seed}"
+REMOVAL = "removal/seed-{seed}/count-{removed}"
+SUBSETS = "subsets/round-{round}"
 AUGMENTED = "augmented/seed-{seed}/{policy}"
 
 
@@ -18,6 +20,8 @@ def project_root() -> Path:
 class Paths:
     def __init__(self, folder: str) -> None:
         self.folder = folder
+        self.data_at_hand = f"{folder}/.data_at_hand"
+        self.stand_ins = f"{folder}/stand_ins"
         self.examples = f"{folder}/examples.parquet"
         self.inputs = f"{folder}/inputs.parquet"
         self.skipped = f"{folder}/skipped.parquet"
@@ -31,6 +35,7 @@ class Paths:
         self.packed = f"{folder}/packed.parquet"
         self.packed_array = f"{folder}/packed.npy"
         self.assignments = f"{folder}/assignments.parquet"
+        self.cscores = f"{folder}/cscores.parquet"
         self.truth = f"{folder}/truth.parquet"
         self.scores = f"{folder}/scores.parquet"
         self.vog = f"{folder}/vog.parquet"
@@ -44,6 +49,8 @@ class Paths:
         self.summary = f"{folder}/summary.txt"
         self.report = f"{folder}/report.html"
         self.record = f"{folder}/run.json"
+        self.simulation = f"{folder}/simulation.parquet"
+        self.tables = f"{folder}/tables"
         self.logs = f"{folder}/logs"
 
     def settings(self, stage: str) -> str:
@@ -53,7 +60,7 @@ class Paths:
         return f"{self.logs}/{job}.log"
 
     def table(self, name: str, suffix: str = "parquet") -> str:
-        return f"{self.folder}/tables/{name}.{suffix}"
+        return f"{self.tables}/{name}.{suffix}"
 
     def run_table(self, run: str, name: str) -> str:
         return f"{self.folder}/runs/{run}/{name}.parquet"

@@ -6,12 +6,25 @@ from pathlib import Path
 from typing import Any
 
 from twotails.config.experiment import Config, Experiment
-from twotails.paths import AUGMENTED, RETRAIN, SPLIT_A, Paths
+from twotails.paths import AUGMENTED, REMOVAL, RETRAIN, SPLIT_A, SUBSETS, Paths
 from twotails.stage_keys import STAGES, slice_settings
 from twotails.stamps import stamp_data, stamp_model
 
-HALVES = (0, 1)
 TABLES = ("detection", "verdict_counts", "accuracy", "separation", "proof", "confusions")
+
+
+def split_runs(split: str, experiment: Experiment) -> list[str]:
+    seeds = experiment.seeds * experiment.second_split
+    return [split.format(seed=seed, half=half) for seed in seeds for half in (0, 1)]
+
+
+def removal_runs(experiment: Experiment) -> list[str]:
+    counts = experiment.retrain.removal_counts
+    return [
+        REMOVAL.format(seed=seed, removed=count)
+        for seed in range(experiment.retrain.seeds)
+        for count in [0, *counts] * bool(counts)
+    ]
 
 
 class Plan:
@@ -19,36 +32,60 @@ class Plan:
         self.config = config
         self.experiments = {each.name: each for each in config.experiments_and_self_checks}
         self.paths = self.paths_of("{experiment}")
-        self._stamps = {
+        self._surroundings = {
             name: {
-                "data_stamp": stamp_data(each.data, self.paths_of(name)),
+                "device": config.device,
+                "data_dir": self._data_dir(each),
+                "data_stamp": stamp_data(each.data, self.paths_of(name), config.data_dir),
                 "model_stamp": stamp_model(each.model),
             }
             for name, each in self.experiments.items()
         }
+
+    def targets(self, name: str) -> list[str]:
+        """The files that people read of one experiment."""
+        paths, experiment = self.paths_of(name), self.experiments[name]
+        wanted = [paths.description, paths.table("accuracy"), paths.table("separation")]
+        wanted += [
+            paths.summary,
+            paths.figures,
+            paths.record,
+            paths.report,
+        ] * experiment.second_split
+        wanted += [paths.run_table(run, "retrained") for run in removal_runs(experiment)]
+        return wanted + [paths.cscores] * experiment.estimates_cscores
 
     def paths_of(self, experiment: str) -> Paths:
         return Paths(str(Path(self.config.results_dir).expanduser() / experiment))
 
     def settings(self, wildcards: Any) -> str:
         """One stage's slice of the settings, as JSON whose key order is fixed."""
-        everything: dict[str, Any] = self._experiment(wildcards).model_dump(mode="json") | {
-            "device": self.config.device,
-            **self._stamps[wildcards.experiment],
-        }
+        everything = self._experiment(wildcards).model_dump(mode="json")
+        everything |= self._surroundings[wildcards.experiment]
         chosen = slice_settings(everything, STAGES[wildcards.stage])
         return json.dumps(chosen, sort_keys=True, indent=2)
 
     def all_settings(self, wildcards: Any) -> str:
         alone = self.config.model_copy(update={"experiments": [self._experiment(wildcards)]})
-        return json.dumps(
-            alone.model_dump(mode="json", exclude={"threads", "cache_dir"}), sort_keys=True
-        )
+        unrelated = {"threads", "cache_dir", "study"}
+        return json.dumps(alone.model_dump(mode="json", exclude=unrelated), sort_keys=True)
 
     def policy_settings(self, wildcards: Any) -> list[str]:
         """Only a rolling run depends on the settings of VoG."""
         stage = "train_rolling" if wildcards.policy == "rolling" else "train_augmented"
         return [self._paths(wildcards).settings(stage)]
+
+    def downloaded(self, wildcards: Any) -> list[str]:
+        is_needed = bool(self._experiment(wildcards).data.downloads) and not self.config.data_dir
+        return [self._paths(wildcards).data_at_hand] * is_needed
+
+    def subset_hits(self, wildcards: Any) -> list[str]:
+        rounds = range(self._experiment(wildcards).cscores.rounds)
+        runs = [SUBSETS.format(round=number) for number in rounds]
+        return [self._paths(wildcards).run_table(run, "subset_hits") for run in runs]
+
+    def cscores_to_plant_by(self, wildcards: Any) -> list[str]:
+        return [self._paths(wildcards).cscores] * self._experiment(wildcards).lacks_cscores
 
     def embeddings(self, name: str) -> Callable[[Any], list[str]]:
         """An input function for `features` or `test_features`, where the model takes them."""
@@ -92,6 +129,13 @@ class Plan:
         is_rolling = wildcards.run.endswith("/rolling")
         return [self._paths(wildcards).run_table(wildcards.run, "rolling_vog")] * is_rolling
 
+    def _data_dir(self, experiment: Experiment) -> str | None:
+        if not experiment.data.downloads:
+            return None
+        if self.config.makes_up_data:
+            return self.paths_of(experiment.name).stand_ins
+        return str(Path(self.config.data_dir or self.config.cache_folder / "data").expanduser())
+
     def _experiment(self, wildcards: Any) -> Experiment:
         return self.experiments[wildcards.experiment]
 
@@ -99,8 +143,7 @@ class Plan:
         return self.paths_of(wildcards.experiment)
 
     def _split_runs(self, split: str, wildcards: Any) -> list[str]:
-        seeds = self._experiment(wildcards).seeds
-        return [split.format(seed=seed, half=half) for seed in seeds for half in HALVES]
+        return split_runs(split, self._experiment(wildcards))
 
     def _augmented_runs(self, wildcards: Any) -> list[str]:
         experiment = self._experiment(wildcards)

@@ -20,14 +20,18 @@ _NETWORK = ("device", "model", "model_stamp")
 _BACKBONE = ("model.backbone", "model.image_size", "model.max_tokens", "model_stamp")
 _AUGMENTED = (*_NETWORK, "checkpoints", "augmented")
 _PHASES = ("split_a", "split_b", "augmented", "retrain")
+_WHICH_RETRAINING = ("retrain.enabled", "retrain.seeds", "retrain.removal_counts")
 _VOG = ("vog.label", "vog.window", "vog.batch_size")
 
 STAGES = {
-    "ingest": Stage(("data", "data_stamp")),
-    "describe_data": Stage((*_PHASES, "model", "seeds", "self_check")),
+    "download_data": Stage(("data.name", "data.cscore_column", "data_dir")),
+    "ingest": Stage(("data", "data_dir", "data_stamp")),
+    "describe_data": Stage((*_PHASES, "model", "seeds", "self_check", "second_split")),
     "embed": Stage(("device", *_BACKBONE)),
     "pack": Stage(("model.name", *_BACKBONE)),
     "find_duplicates": Stage(),
+    "train_subsets": Stage((*_NETWORK, "cscores"), without=("cscores.estimate", "cscores.rounds")),
+    "estimate_cscores": Stage(),
     "stratify": Stage(("stratify",)),
     "train_split_a": Stage((*_NETWORK, "checkpoints", "split_a")),
     "finetune_split_b": Stage((*_NETWORK, "split_b")),
@@ -40,13 +44,19 @@ STAGES = {
     "weigh_labels": Stage(),
     "score_rarity": Stage(),
     "diagnose": Stage(("verdicts", "vog.target")),
-    "retrain": Stage((*_NETWORK, "retrain"), without=("retrain.enabled", "retrain.seeds")),
+    "retrain": Stage((*_NETWORK, "retrain"), without=_WHICH_RETRAINING),
     "measure_proof": Stage(),
     "evaluate": Stage(),
+    "compare_policies": Stage(),
     "draw_figures": Stage(("figures",)),
     "render_tables": Stage(("name",)),
     "record_run": Stage(),
     "render_report": Stage(),
+}
+STUDY_STAGES = {
+    "simulate_linear": Stage(("study.linear",)),
+    "conclude_study": Stage(("study", "experiments")),
+    "render_study": Stage(("study.name", "experiments", "scale", "is_made_up")),
 }
 
 

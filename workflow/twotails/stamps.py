@@ -12,9 +12,20 @@ from twotails.files import hash_text, write_text
 from twotails.paths import Paths
 
 
-def stamp_data(data: Data, paths: Paths) -> str:
+def stamp_data(data: Data, paths: Paths, local_copies: str | None = None) -> str:
     """A hash of each file's path, size and time. A directory input would miss subfolders."""
-    return f"{_stamp(check_sources(data, Path(paths.folder)))}+{_stamp_linked_files(paths)}"
+    sources = check_sources(data, Path(paths.folder))
+    if local_copies:
+        sources += [find_copy(name, Path(local_copies).expanduser()) for name in data.downloads]
+    return f"{_stamp(sources)}+{_stamp_linked_files(paths)}"
+
+
+def find_copy(name: str, data_dir: Path) -> Path:
+    """A user's copy has any C-scores in it, whereas the cache keeps a second copy with them."""
+    for folder in (data_dir / name, data_dir / name.removesuffix("-cscores")):
+        if folder.is_dir():
+            return folder
+    raise UserError(f"{folder} does not exist. Put a copy there, or leave out `data_dir`.")
 
 
 def check_sources(data: Data, output: Path | None = None) -> list[Path]:

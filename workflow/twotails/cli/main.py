@@ -4,9 +4,13 @@ import argparse
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import get_args
 
-from twotails.cli.options import add_data_options, add_model_options, in_flags
+from twotails.cli.options import add_data_options, add_model_options, add_set_option, in_flags
+from twotails.config.names import Scale, StudyName
 from twotails.errors import ERROR_MARK, UserError
+
+TO_SNAKEMAKE = "Flags after -- go to Snakemake."
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -19,21 +23,44 @@ def build_parser() -> argparse.ArgumentParser:
     check.add_argument("--json", action="store_true", help="print JSON instead of text")
     add_data_options(check)
 
-    audit = commands.add_parser(
-        "audit", help="give every example a verdict", epilog="Flags after -- go to Snakemake."
-    )
-    audit.add_argument("--out", type=Path, required=True, metavar="DIR", help="the output folder")
-    audit.add_argument(
-        "--cores", type=int, metavar="N", help="the most cores to use (default: all)"
-    )
+    audit = commands.add_parser("audit", help="give every example a verdict", epilog=TO_SNAKEMAKE)
+    _add_run_options(audit)
     add_data_options(audit)
     add_model_options(audit)
 
+    _add_study_options(
+        commands.add_parser(
+            "study", help="reproduce an experiment of the papers", epilog=TO_SNAKEMAKE
+        )
+    )
     _add_export_options(commands.add_parser("export", help="write the cleaned labels"))
 
     init = commands.add_parser("init", help="write a commented config to edit")
     init.add_argument("folder", type=Path, metavar="DIR")
     return parser
+
+
+def _add_run_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="the output folder")
+    add("--cores", type=int, metavar="N", help="the most cores to use (default: all)")
+
+
+def _add_study_options(study: argparse.ArgumentParser) -> None:
+    add, names = study.add_argument, get_args(StudyName)
+    add("name", choices=names, metavar="NAME", help=", ".join(names))
+    _add_run_options(study)
+    add(
+        "--scale",
+        choices=get_args(Scale),
+        default="cpu",
+        help="seconds, on made-up data unless --data is given; minutes on two cores (the "
+        "default); or the published setting, which needs a GPU",
+    )
+    add(
+        "--data", type=Path, metavar="DIR", help="local copies, such as DIR/cifar10; else downloads"
+    )
+    add_set_option(study, "of every experiment, such as seeds=5 or data.limit=10000")
 
 
 def _add_export_options(export: argparse.ArgumentParser) -> None:

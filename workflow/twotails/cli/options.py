@@ -27,13 +27,12 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--test", metavar="PATH", help="a test set, laid out like the data")
     group.add_argument("--limit", type=int, metavar="N", help="read a seeded sample")
     group.add_argument("--first", type=int, metavar="N", help="read the first examples only")
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="any other setting, such as seeds=4, device=cpu or data.missing_labels=[NA]",
-    )
+    add_set_option(parser, "such as seeds=4, device=cpu or data.missing_labels=[NA]")
+
+
+def add_set_option(parser: argparse.ArgumentParser, examples: str) -> None:
+    description = f"any other setting, {examples}"
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help=description)
 
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +51,6 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def to_config(arguments: argparse.Namespace) -> dict[str, Any]:
     """A config of one experiment, whose paths hold in any working folder."""
-    from twotails.config.experiment import Config
-
     flags = vars(arguments)
     data = {key: flags[key] for key in ("path", *DATA_FLAGS) if flags[key] is not None}
     experiment: dict[str, Any] = {
@@ -64,26 +61,38 @@ def to_config(arguments: argparse.Namespace) -> dict[str, Any]:
     if flags.get("self_check"):
         experiment["self_check"] = True
     config: dict[str, Any] = {"experiments": [experiment]}
-    for assignment in arguments.set:
+    return with_assignments(config, arguments.set)
+
+
+def with_assignments(config: dict[str, Any], assignments: list[str]) -> dict[str, Any]:
+    """Apply each `--set` to the config or to all its experiments, and make the paths absolute."""
+    from twotails.config.experiment import Config
+
+    for assignment in assignments:
         key, has_value, text = assignment.partition("=")
-        *groups, last = key.split(".")
+        *groups, last = path = key.split(".")
         try:
-            target = config if key in Config.model_fields else experiment
-            for group in groups:
-                target = target.setdefault(group, {})
-            target[last] = _value(text)
+            for target in [config] if path[0] in Config.model_fields else config["experiments"]:
+                for group in groups:
+                    target = target.setdefault(group, {})
+                target[last] = _value(text)
         except (AttributeError, TypeError):
             has_value = ""
         if not has_value:
             raise UserError(f"cannot read --set {assignment!r}. Write it like split_a.epochs=40.")
-    _make_paths_absolute(config, experiment)
+    _make_paths_absolute(config)
     return config
 
 
 def in_flags(message: str) -> str:
     """A message that names config keys, with each as the command line takes it."""
     names = {key: _flag(key) for key in DATA_FLAGS}
-    names |= {"path": "PATH", "model.backbone": "--model", "model.name": "--model"}
+    names |= {
+        "path": "PATH",
+        "data_dir": "--data",
+        "model.backbone": "--model",
+        "model.name": "--model",
+    }
     names |= {
         key: f"--set data.{key}=..." for key in ("missing_labels", "encoding", "minus_one_is_class")
     }
@@ -113,17 +122,19 @@ def _model(name: str | None) -> dict[str, str]:
     return {"backbone" if is_backbone else "name": name}
 
 
-def _make_paths_absolute(config: dict[str, Any], experiment: dict[str, Any]) -> None:
+def _make_paths_absolute(config: dict[str, Any]) -> None:
     from twotails.config.experiment import Config
     from twotails.config.loading import validate
 
-    model = validate(Config, config, "the options").experiments[0].model
-    places = [(experiment["data"], "path"), (experiment["data"], "test"), (config, "cache_dir")]
-    if model.backbone and Path(model.backbone).expanduser().is_dir():
-        places.append((experiment["model"], "backbone"))
+    places = [(config, "cache_dir"), (config, "data_dir")]
+    checked = validate(Config, config, "the options").experiments
+    for experiment, model in zip(config["experiments"], (e.model for e in checked), strict=True):
+        places += [(experiment["data"], "path"), (experiment["data"], "test")]
+        if model.backbone and Path(model.backbone).expanduser().is_dir():
+            places.append((experiment["model"], "backbone"))
+        if model.source_file:
+            function = model.name.rpartition(":")[2]
+            experiment["model"]["name"] = f"{model.source_file.absolute()}:{function}"
     for group, key in places:
         if group.get(key):
             group[key] = str(Path(group[key]).expanduser().absolute())
-    if model.source_file:
-        function = model.name.rpartition(":")[2]
-        experiment["model"]["name"] = f"{model.source_file.absolute()}:{function}"

@@ -17,7 +17,7 @@ from joblib import cpu_count
 from twotails.cli.options import in_flags
 from twotails.errors import ERROR_MARK, UserError
 from twotails.files import write_text
-from twotails.paths import project_root
+from twotails.paths import Paths, project_root
 from twotails.progress import SECONDS_BETWEEN_SHOWN_LINES
 
 HEADER = "# Written by the twotails command, which writes it anew on every run.\n"
@@ -55,6 +55,13 @@ def run_workflow(config: dict[str, Any], out: Path, *, cores: int | None, flags:
         raise UserError(
             f"another twotails is running in {out}. Wait, or choose another --out."
         ) from None
+
+
+def print_summary(config: dict[str, Any], out: Path, name: str) -> None:
+    """With the results' folder as the user would reach it from here."""
+    folder = Path(config.get("results_dir", "results"), name)
+    summary = Path(Paths(str(out / folder)).summary).read_text(encoding="utf-8")
+    print(in_flags(summary.replace(f" {folder}", f" {out / folder}")), end="")
 
 
 def _run_quietly(command: list[str], out: Path) -> None:

@@ -5,13 +5,15 @@ from typing import Any, Literal, Self
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from twotails.config.base import Settings
+from twotails.config.names import DataName
 
 
 class Data(Settings):
     path: str | None = None
     """An image folder, a table, or a folder of Parquet shards."""
-    name: Literal["digits"] | None = None
-    """A built-in data set, instead of `path`."""
+    name: DataName | None = None
+    """Instead of `path`: `digits`, `cifar10`, `cifar100`, `mnist`, `fashion_mnist`, `sst2`, or
+    `cifar10+mnist` (four classes of each under shared labels)."""
     test: str | None = None
     """A test set, laid out like the data. It is never trained on and gets no verdicts."""
     test_share: float = Field(0.0, ge=0, lt=1)
@@ -31,7 +33,13 @@ class Data(Settings):
     truth_column: str | None = None
     """The right labels, where known. They only measure the verdicts."""
     cscore_column: str | None = None
-    """Consistency scores, for CScore-Noise."""
+    """Consistency scores, for CScore-Noise. `cifar10` has the published ones as `cscore`."""
+    subgroup_column: str | None = None
+    """The known subgroups of each class. They reach no score."""
+    subgroup_sizes: list[PositiveInt] = []
+    """Make a long tail: each class's subgroups keep this many examples, in a seeded order."""
+    classes: list[str] = []
+    """Read only the examples with these labels."""
     missing_labels: list[str] = []
     """Spellings that mean "no label", such as `NA`. All others are read literally."""
     minus_one_is_class: bool = False
@@ -43,7 +51,14 @@ class Data(Settings):
     limit: PositiveInt | None = None
     """Read only a seeded sample of so many examples."""
     seed: NonNegativeInt = 0
-    """Seeds `limit` and `test_share`."""
+    """Seeds `limit`, `test_share` and `subgroup_sizes`."""
+
+    @property
+    def downloads(self) -> list[str]:
+        """The published data sets that `name` stands for."""
+        if self.name == "cifar10" and self.cscore_column:
+            return ["cifar10-cscores"]
+        return self.name.split("+") if self.name and self.name != "digits" else []
 
     @field_validator("missing_labels", mode="before")
     @classmethod
@@ -54,6 +69,8 @@ class Data(Settings):
     def _check_choices(self) -> Self:
         if self.path and self.name:
             raise ValueError("give `path` or `name`, not both")
+        if self.subgroup_sizes and not self.subgroup_column:
+            raise ValueError("`subgroup_sizes` needs `subgroup_column`")
         if self.test and self.test_share:
             raise ValueError("give `test` or `test_share`, not both")
         if sum(map(bool, (self.image_column, self.text_column, self.features_column))) > 1:

@@ -1,8 +1,11 @@
 """A whole config: a list of experiments."""
 
+import os
 from collections import Counter
+from pathlib import Path
 from typing import Any, Literal, Self
 
+from platformdirs import user_cache_dir
 from pydantic import (
     Field,
     NonNegativeInt,
@@ -15,8 +18,11 @@ from pydantic import (
 from twotails.config.base import Settings
 from twotails.config.data import Data, Stratify
 from twotails.config.model import Model
+from twotails.config.names import Scale
+from twotails.config.scales import at_scale
 from twotails.config.scores import Figures, Verdicts, Vog
-from twotails.config.training import RECIPES, Augmented, Checkpoints, Phase, Retrain
+from twotails.config.study import Study
+from twotails.config.training import RECIPES, Augmented, Checkpoints, Cscores, Phase, Retrain
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 
@@ -30,8 +36,15 @@ class Experiment(Settings):
     """The training seeds, or how many to use."""
     self_check: bool = False
     """Also audit a copy with flipped labels, and report the share of them that is found."""
+    second_split: bool = True
+    """Off: only compare the augmentation policies, and give no verdicts and no report."""
+    repeats: NonNegativeInt = 1
+    """More than 1 gives NAME-0, NAME-1 and so on, each with its own sample, noise and seeds."""
+    scales: dict[Scale, dict[str, Any]] = {}
+    """For each scale, the settings of this experiment that differ."""
     data: Data = Data()
     stratify: Stratify = Stratify()
+    cscores: Cscores = Cscores()
     model: Model = Model()
     split_a: Phase = Phase()
     split_b: Phase = Phase()
@@ -57,6 +70,32 @@ class Experiment(Settings):
     def retrains(self) -> bool:
         return self.model.embeds if self.retrain.enabled is None else self.retrain.enabled
 
+    @property
+    def lacks_cscores(self) -> bool:
+        return self.stratify.kind == "cscore_noise" and not self.data.cscore_column
+
+    @property
+    def estimates_cscores(self) -> bool:
+        return self.lacks_cscores or self.cscores.estimate
+
+    def repeated(self) -> list[Self]:
+        if self.repeats == 1:
+            return [self]
+        return [
+            self.model_copy(
+                update={
+                    "name": f"{self.name}-{turn}",
+                    "repeats": 1,
+                    "seeds": [seed + turn * (max(self.seeds) + 1) for seed in self.seeds],
+                    "data": self.data.model_copy(update={"seed": self.data.seed + turn}),
+                    "stratify": self.stratify.model_copy(
+                        update={"seed": self.stratify.seed + turn}
+                    ),
+                }
+            )
+            for turn in range(self.repeats)
+        ]
+
     def self_check_copy(self) -> Self:
         changes = {
             "name": f"{self.name}-self-check",
@@ -64,6 +103,7 @@ class Experiment(Settings):
             "stratify": Stratify(
                 kind="flips", flip_share=SELF_CHECK_SHARE, seed=self.stratify.seed
             ),
+            "cscores": Cscores(),
             "augmented": Augmented(),
             "retrain": Retrain(enabled=False),
         }
@@ -80,8 +120,13 @@ class StageSettings(Experiment):
 
     device: Device = "auto"
     revision: int = 0
+    data_dir: str | None = None
     data_stamp: str = ""
     model_stamp: str = ""
+    scale: Scale = "cpu"
+    study: Study = Study()
+    experiments: list[Experiment] = []
+    is_made_up: bool = False
 
 
 class Config(Settings):
@@ -92,27 +137,50 @@ class Config(Settings):
     threads: PositiveInt | None = None
     """Threads of each training or scoring job. Unset: half the cores, up to 8."""
     cache_dir: str | None = None
-    """Where embeddings are kept between runs. Unset: `$TWOTAILS_CACHE`, else the user's cache."""
-    experiments: list[Experiment] = Field(min_length=1)
+    """For embeddings and downloads. Unset: `$TWOTAILS_CACHE`, else the user's cache."""
+    data_dir: str | None = None
+    """Local copies of the data sets that are given by name. Unset: they are downloaded."""
+    scale: Scale = "cpu"
+    """Which of the `scales` sections apply. At `smoke`, made-up data stands in for downloads."""
+    study: Study = Study()
+    experiments: list[Experiment]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_the_scale(cls, given: Any) -> Any:
+        return at_scale(given, str(given.get("scale", "cpu"))) if isinstance(given, dict) else given
+
+    @property
+    def cache_folder(self) -> Path:
+        given = self.cache_dir or os.environ.get("TWOTAILS_CACHE") or user_cache_dir("twotails")
+        return Path(given).expanduser().absolute()
+
+    @property
+    def makes_up_data(self) -> bool:
+        return self.scale == "smoke" and not self.data_dir
+
+    @property
+    def repeated_experiments(self) -> list[Experiment]:
+        return [repeat for each in self.experiments for repeat in each.repeated()]
 
     @property
     def experiments_and_self_checks(self) -> list[Experiment]:
-        return self.experiments + [
-            each.self_check_copy() for each in self.experiments if each.self_check
-        ]
+        wanted = self.repeated_experiments
+        return wanted + [each.self_check_copy() for each in wanted if each.self_check]
 
     @model_validator(mode="after")
     def _check_experiments(self) -> Self:
-        _refuse_repeats(
-            "experiment names", [each.name for each in self.experiments_and_self_checks]
-        )
+        names = [each.name for each in self.experiments_and_self_checks]
+        if not names and self.study.name != "linear":
+            raise ValueError("`experiments` must hold at least 1 experiment")
+        _refuse_repeats("names of the experiments and any study", [*names, self.study.name])
         for each in self.experiments:
             _refuse_repeats(f"seeds of {each.name!r}", each.seeds)
             _refuse_repeats(f"policies of {each.name!r}", each.augmented.policies)
             if not (each.data.path or each.data.name):
                 raise ValueError(f"experiment {each.name!r} needs `data.path` or `data.name`")
-            if each.stratify.kind == "cscore_noise" and not each.data.cscore_column:
-                raise ValueError(f"`cscore_noise` in {each.name!r} needs `data.cscore_column`")
+            if not (each.second_split or each.augmented.policies):
+                raise ValueError(f"{each.name!r} needs `second_split` or `augmented.policies`")
         return self
 
 

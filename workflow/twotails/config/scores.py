@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt
 from twotails.config.base import Settings
 
 Target = Literal["loss", "logit"]
+Format = Literal["png", "pdf", "svg"]
 
 
 class Vog(Settings):
@@ -39,7 +40,7 @@ class Verdicts(Settings):
 
 
 class Figures(Settings):
-    formats: list[Literal["png", "pdf", "svg"]] = Field(["png"], min_length=1)
+    formats: list[Format] = Field(["png"], min_length=1)
     """Each figure is saved in each of these."""
     dpi: int = Field(150, ge=30, le=1200)
     """Dots per inch."""

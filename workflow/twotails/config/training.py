@@ -69,6 +69,15 @@ class Retrain(Training):
     """Runs of each variant of the data."""
     rare_repeats: PositiveInt = 3
     """How often the `upweighted` variant holds each `rare` example."""
+    removal_counts: list[PositiveInt] = []
+    """For the `removal` study: retrain without so many examples, chosen in each of three ways."""
+
+
+class Cscores(Training):
+    estimate: bool = False
+    """Estimate consistency scores, as `cscore_noise` does anyway without `data.cscore_column`."""
+    rounds: PositiveInt = 10
+    """Each deals the examples into two new halves, trains on each and predicts the other."""
 
 
 class Checkpoints(Settings):
@@ -88,11 +97,13 @@ RECIPES: dict[str, dict[str, dict]] = {
         "split_a": _HEAD_PHASE,
         "split_b": _HEAD_PHASE,
         "retrain": _HEAD | {"epochs": 10, "learning_rate": 3e-4},
+        "cscores": _HEAD | {"epochs": 10, "learning_rate": 3e-4},
     },
     "small_cnn": {key: {"learning_rate": 0.003} for key in ("split_a", "split_b")},
     "finetune": {
         "split_a": _FINETUNE_PHASE,
         "split_b": _FINETUNE_PHASE,
         "retrain": _FINETUNE | {"epochs": 2},
+        "cscores": _FINETUNE | {"epochs": 2},
     },
 }

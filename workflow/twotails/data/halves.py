@@ -28,6 +28,12 @@ def find_units(keys: list[pd.Series]) -> np.ndarray:
     return link(np.hstack([pairs_sharing(key) for key in keys]), len(keys[0]))
 
 
+def keys_of_units(rows: pd.DataFrame, duplicates: pd.DataFrame) -> list[pd.Series]:
+    """What keeps rows together: being copies, being in one group, or being duplicates."""
+    sets = duplicates.set_index("example_id")["first_id"]
+    return [rows["example_id"], rows["group"], sets.reindex(rows["example_id"])]
+
+
 def deal(labels: np.ndarray, units: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
     """A part for each row, with each unit whole and each class spread evenly.
 

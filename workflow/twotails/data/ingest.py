@@ -12,7 +12,8 @@ from twotails.data.dataset import Dataset
 from twotails.data.readers.classes import describe_odd_classes, require_two_classes
 from twotails.data.readers.holdout import choose_held_out, divide_inputs
 from twotails.data.readers.listing import Listing
-from twotails.data.readers.scan import Scan, scan, select
+from twotails.data.readers.scan import Scan, scan
+from twotails.data.readers.selection import narrow, select
 from twotails.data.readers.splits import Splits, open_splits
 from twotails.errors import UserError
 from twotails.files import remove
@@ -20,14 +21,18 @@ from twotails.tables.data import EXAMPLES, INPUTS, SKIPPED
 
 
 def read_dataset(
-    settings: Data, *, inputs: Path | None = None, test_inputs: Path | None = None
+    settings: Data,
+    *,
+    inputs: Path | None = None,
+    test_inputs: Path | None = None,
+    data_dir: Path | None = None,
 ) -> Dataset:
     """Where paths are given, the inputs are streamed there, in the order of the examples."""
     try:
         if settings.test_share and test_inputs and not inputs:
             with TemporaryDirectory() as scratch:  # Held-out inputs are cut from all the inputs.
-                return _read(settings, Path(scratch, "inputs.parquet"), test_inputs)
-        return _read(settings, inputs, test_inputs)
+                return _read(settings, Path(scratch, "inputs.parquet"), test_inputs, data_dir)
+        return _read(settings, inputs, test_inputs, data_dir)
     except BaseException as error:
         for path in filter(None, (inputs, test_inputs)):
             remove(path)
@@ -36,16 +41,20 @@ def read_dataset(
         raise
 
 
-def list_data(settings: Data) -> tuple[Splits, Listing, Listing | None]:
+def list_data(
+    settings: Data, data_dir: Path | None = None
+) -> tuple[Splits, Listing, Listing | None]:
     """The data and any test set that the user named, checked as far as needs no decoding."""
-    splits = open_splits(settings)
-    listing = select(splits.data, settings)
+    splits = open_splits(settings, data_dir)
+    listing = select(narrow(splits.data, settings), settings)
     require_two_classes(listing.origin, listing.labelled(), listing.skipped())
     return splits, listing, splits.tests[0]() if settings.test else None
 
 
-def _read(settings: Data, inputs: Path | None, test_inputs: Path | None) -> Dataset:
-    splits, listing, named_test = list_data(settings)
+def _read(
+    settings: Data, inputs: Path | None, test_inputs: Path | None, data_dir: Path | None
+) -> Dataset:
+    splits, listing, named_test = list_data(settings, data_dir)
     data = scan(listing, inputs)
     require_two_classes(listing.origin, data.examples, data.skipped)
 
@@ -71,6 +80,8 @@ def _read(settings: Data, inputs: Path | None, test_inputs: Path | None) -> Data
 
 
 def _scan_test(listing: Listing, data: Scan, settings: Data, path: Path | None) -> Scan:
+    if settings.classes:
+        listing = replace(listing, rows=listing.rows[listing.rows["label"].isin(settings.classes)])
     listing = select(listing, settings).keeping_classes(set(data.examples["label"]))
     test = scan(listing, path)
     if test.examples.empty:

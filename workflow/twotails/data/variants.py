@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from twotails.errors import UserError
 from twotails.seeds import derive_seed
 
 
@@ -22,4 +23,28 @@ def make_variants(
         "pruned": rows[~is_flagged],
         "upweighted": relabelled.loc[relabelled.index.repeat(repeats)],
         "random_removal": rows[~is_drawn],
+    }
+
+
+def remove_by_each_score(
+    assignments: pd.DataFrame, scores: pd.DataFrame, *, count: int, seed: int
+) -> dict[str, pd.DataFrame]:
+    """Without the `count` earliest forgotten, latest learnt or random examples."""
+    if count == 0:
+        return {"original": assignments}
+    if count > len(scores) - 2:
+        raise UserError(
+            f"cannot remove {count:,} of {len(scores):,} examples. Lower `retrain.removal_counts`."
+        )
+    # Times are whole epochs, so many tie; chance decides among those.
+    rng = np.random.default_rng(derive_seed(seed, "removal"))
+    shuffled = scores.iloc[rng.permutation(len(scores))]
+    orders = {
+        "earliest_forgotten": shuffled.sort_values("forgetting_rank", kind="stable"),
+        "latest_learnt": shuffled.sort_values("learning_rank", ascending=False, kind="stable"),
+        "random": shuffled,
+    }
+    return {
+        name: assignments[~assignments["example_id"].isin(order["example_id"].head(count))]
+        for name, order in orders.items()
     }

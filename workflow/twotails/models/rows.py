@@ -62,8 +62,11 @@ class Rows:
 
     @classmethod
     def load(cls, packed: Path, assignments: Path, device: torch.device) -> Self:
+        return cls.of(packed, ASSIGNMENTS.read(assignments).sort_values("row_id"), device)
+
+    @classmethod
+    def of(cls, packed: Path, table: pd.DataFrame, device: torch.device) -> Self:
         inputs = Inputs(Packed.open(packed), device)
-        table = ASSIGNMENTS.read(assignments).sort_values("row_id")
         nothing = np.zeros(0, dtype=np.int64)
         classes = encode(table["label"])[1]
         return cls(inputs, classes, nothing, nothing, nothing, nothing).assigned(table)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import torch
 import transformers
 from torch import Tensor, nn
 
@@ -11,6 +12,7 @@ from twotails.models.hub import load_network, load_pretrained
 
 PADDING = -1
 MUCH_IS_CUT = 0.1
+SMALLEST_GROUP, MOST_GROUPS = 8, 4
 
 
 class Tokenizer:
@@ -67,9 +69,21 @@ class PooledText(nn.Module):
         return self.encoder.get_input_embeddings()(tokens.clamp(min=0)), tokens != PADDING
 
     def pool(self, embeddings: Tensor, is_token: Tensor) -> Tensor:
+        """A CPU takes texts of like length together, so that it computes little padding."""
+        if not embeddings.is_cpu or len(embeddings) <= SMALLEST_GROUP:
+            return self.head(self._mean_state(embeddings, is_token))
+        lengths, order = is_token.sum(dim=1).clamp(min=1).sort(stable=True)
+        count = min(MOST_GROUPS, len(order) // SMALLEST_GROUP)
+        pooled = [
+            self._mean_state(embeddings[group, : sizes[-1]], is_token[group, : sizes[-1]])
+            for group, sizes in zip(order.chunk(count), lengths.chunk(count), strict=True)
+        ]
+        return self.head(torch.cat(pooled)[order.argsort()])
+
+    def _mean_state(self, embeddings: Tensor, is_token: Tensor) -> Tensor:
         states = self.encoder(inputs_embeds=embeddings, attention_mask=is_token.long())
         total = (states.last_hidden_state * is_token[..., None]).sum(dim=1)
-        return self.head(total / is_token.sum(dim=1, keepdim=True).clamp(min=1))
+        return total / is_token.sum(dim=1, keepdim=True).clamp(min=1)
 
     def forward(self, tokens: Tensor) -> Tensor:
         return self.pool(*self.embed_tokens(tokens))

@@ -24,7 +24,7 @@ def estimate_time(
     if model.name not in EPOCH_SECONDS:
         return "Time: unknown for your own model; each stage shows the time that it has left."
     policies = len(experiment.augmented.policies)
-    epochs = experiment.split_a.epochs + experiment.split_b.epochs
+    epochs = (experiment.split_a.epochs + experiment.split_b.epochs) * experiment.second_split
     epochs += policies * experiment.augmented.epochs
     per_seed = examples * epochs * EPOCH_SECONDS[model.name] + (6 + 2 * policies) * START_SECONDS
     seconds = len(experiment.seeds) * per_seed + examples * SCORE_SECONDS + 10 * START_SECONDS

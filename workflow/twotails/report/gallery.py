@@ -53,11 +53,12 @@ def _draw_gallery(
 ) -> Figure:
     columns, cell_width = (8, 1.35) if is_image else (3, 3.6)
     lines = ceil(len(examples) / columns)
-    figure = Figure(
-        (columns * cell_width, lines * (1.7 if is_image else 1.1) + 0.4), layout="constrained"
-    )
-    figure.suptitle(title)
-    cells = figure.subplots(lines, columns, squeeze=False).ravel()
+    height = lines * (1.7 if is_image else 1.1) + 0.8
+    figure = Figure((columns * cell_width, height))
+    figure.suptitle(title, y=1, va="top")
+    # A fixed grid: a layout engine takes seconds over so many axes.
+    grid = {"left": 0, "right": 1, "bottom": 0, "top": 1 - 0.8 / height, "hspace": 0.45}
+    cells = figure.subplots(lines, columns, squeeze=False, gridspec_kw=grid).ravel()
     for cell in cells:
         cell.set_axis_off()
     for cell, example in zip(cells, examples.itertuples(), strict=False):
@@ -65,11 +66,11 @@ def _draw_gallery(
         if example.suggested_label != example.label:
             caption += f"{chr(10) if is_image else ' '}→ {_clip(example.suggested_label)}"
         cell.set_title(caption, fontsize=9, fontweight="bold")
-        _show(cell, contents[example.example_id], is_image)
+        show_input(cell, contents[example.example_id], is_image=is_image)
     return figure
 
 
-def _show(cell: Axes, content: dict, is_image: bool) -> None:
+def show_input(cell: Axes, content: dict, *, is_image: bool) -> None:
     if is_image:
         image = decode_image(image_source(content))
         image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))

@@ -8,6 +8,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from twotails.config.scores import Figures
+from twotails.files import atomic
 
 _BLUE, _ORANGE, _GREEN, _RED, _PURPLE, _, _, _GREY, *_ = sns.color_palette("colorblind")
 
@@ -28,10 +29,19 @@ _NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 def use_style() -> None:
     mpl.use("agg")
     # Users' labels are text: a "$" in one must not start a formula.
-    sns.set_theme(style="ticks", rc={"text.parse_math": False, "svg.hashsalt": "twotails"})
+    settings = {"text.parse_math": False, "svg.hashsalt": "twotails"}
+    # Journals refuse the Type 3 fonts that are the default.
+    sns.set_theme(style="ticks", rc=settings | {"pdf.fonttype": 42})
 
 
-def save_figure(figure: Figure, stem: Path, settings: Figures) -> None:
+def save_figures(figures: dict[str, Figure], folder: Path, settings: Figures) -> None:
+    with atomic(folder) as draft:
+        draft.mkdir()
+        for name, figure in figures.items():
+            _save_figure(figure, draft / name, settings)
+
+
+def _save_figure(figure: Figure, stem: Path, settings: Figures) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         for suffix in settings.formats:

@@ -2,7 +2,7 @@
 
 import pyarrow as pa
 
-from twotails.tables.table import Table
+from twotails.tables.table import ADDED_KEY, Table, first_version
 
 TEXT = pa.string()
 BYTES = pa.binary()
@@ -21,8 +21,13 @@ def optional(name: str, kind: pa.DataType, description: str) -> pa.Field:
     return column(name, kind, description).with_nullable(True)
 
 
+def added(field: pa.Field, *, version: int) -> pa.Field:
+    """An optional column that came with this format version. In older files it reads as null."""
+    return field.with_metadata(field.metadata | {ADDED_KEY: str(version)})
+
+
 def declare(name: str, *columns: pa.Field) -> Table:
-    return Table(name, pa.schema(columns))
+    return Table(name, pa.schema(columns), max(map(first_version, columns)))
 
 
 EXAMPLE_ID = column("example_id", TEXT, "Relative path, else the id column, else the row number")

@@ -9,6 +9,7 @@ from twotails.tables.columns import (
     ROW_ID,
     TEXT,
     VECTOR,
+    added,
     column,
     declare,
     optional,
@@ -21,6 +22,7 @@ EXAMPLES = declare(
     optional("true_label", TEXT, "From `data.truth_column`"),
     optional("group", TEXT, "From `data.group_column`"),
     optional("cscore", DOUBLE, "From `data.cscore_column`; low means atypical"),
+    added(optional("subgroup", TEXT, "From `data.subgroup_column`"), version=2),
 )
 
 INPUTS = declare(
@@ -68,6 +70,13 @@ ASSIGNMENTS = declare(
     column("half", INTEGER, "0 or 1"),
     column("fold", INTEGER, "0 to 4 in half 0, and 5 to 9 in half 1"),
     column("unit", INTEGER, "Rows of one unit (copies, duplicates, a group) are never separated"),
+)
+
+CSCORES = declare(
+    "cscores",
+    EXAMPLE_ID,
+    column("cscore", DOUBLE, "The share of the rounds in which it was predicted while held out"),
+    column("confidence", DOUBLE, "Its label's mean probability in them, which breaks ties"),
 )
 
 TRUTH = declare(

@@ -4,6 +4,7 @@ from twotails.tables.columns import (
     DOUBLE,
     EPOCH,
     EXAMPLE_ID,
+    FLAG,
     INTEGER,
     ROW_ID,
     SINGLE,
@@ -48,6 +49,13 @@ HELD_OUT = declare(
     "held_out",
     ROW_ID,
     column("probabilities", VECTOR, "Of each class in sorted order, averaged over the epochs"),
+)
+
+SUBSET_HITS = declare(
+    "subset_hits",
+    EXAMPLE_ID,
+    column("is_correct", FLAG, "Whether the network of the other half predicts its label"),
+    column("confidence", SINGLE, "That label's probability"),
 )
 
 RAW_VOG = declare(

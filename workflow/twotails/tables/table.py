@@ -15,12 +15,13 @@ from twotails.errors import UserError
 from twotails.files import atomic
 
 METADATA_KEY = b"twotails"
+ADDED_KEY = b"added_in_version"
 
 Rows: TypeAlias = pd.DataFrame | pa.Table | Mapping[str, Any]
 Notes = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """`notes` are facts about a table as a whole, kept as JSON in its metadata."""
 
@@ -48,13 +49,14 @@ class Table:
 
     def read_arrow(self, path: Path, columns: list[str] | None = None) -> pa.Table:
         with self._open(path) as file:
-            return file.read(columns)
+            return self._fill(file.read(columns), columns)
 
     def batches(
         self, path: Path, size: int, columns: list[str] | None = None
     ) -> Iterator[pa.RecordBatch]:
         with self._open(path) as file:
-            yield from file.iter_batches(size, columns=columns)
+            for batch in file.iter_batches(size, columns=columns):
+                yield self._fill(batch, columns)
 
     def count(self, path: Path) -> int:
         with self._open(path) as file:
@@ -63,6 +65,13 @@ class Table:
     def notes(self, path: Path) -> Notes:
         with self._open(path) as file:
             return _header(file).get("notes", {})
+
+    def _fill(self, rows: Any, columns: list[str] | None) -> Any:
+        """Add the columns that an older file lacks."""
+        for field in self.schema:
+            if field.name in (columns or self.schema.names) and field.name not in rows.schema.names:
+                rows = rows.append_column(field, pa.nulls(len(rows), field.type))
+        return rows
 
     def _conform(self, rows: Rows) -> pa.Table:
         names = rows.column_names if isinstance(rows, pa.Table) else list(rows)
@@ -98,10 +107,14 @@ class Table:
             )
         found = {field.name: field.type for field in file.schema_arrow}
         for field in self.schema:
-            if found.get(field.name) != field.type:
+            if found.get(field.name) != field.type and first_version(field) <= header["version"]:
                 raise UserError(
                     f"{path} lacks the {field.type} column {field.name!r}. Delete it and run again."
                 )
+
+
+def first_version(field: pa.Field) -> int:
+    return int((field.metadata or {}).get(ADDED_KEY, 1))
 
 
 def _header(file: pq.ParquetFile) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from twotails.data.readers.wording import name_some
 from twotails.errors import UserError, suggest
 
 KINDS: tuple[Kind, ...] = ("image", "text", "features")
-ROLES = ("label", "id", "truth", "group", "cscore", *KINDS)
+ROLES = ("label", "id", "truth", "group", "cscore", "subgroup", *KINDS)
 NUMBER = r"[-+]?\.?\d[\d.]*(?:[eE][-+]?\d+)?"
 PRINTED_VECTOR = re.compile(rf"\s*\[\s*{NUMBER}[\s,][^\[\]]*\]\s*")
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from twotails.data.dataset import Kind
 
-COLUMNS = ["example_id", "label", "true_label", "group", "cscore", "reason"]
+COLUMNS = ["example_id", "label", "true_label", "group", "cscore", "subgroup", "reason"]
 
 
 @dataclass(frozen=True)

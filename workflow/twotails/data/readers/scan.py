@@ -3,27 +3,23 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 from joblib import cpu_count
 
-from twotails.config.data import Data
 from twotails.data.readers.contents import TooLargeError, UnusableError, check_content
 from twotails.data.readers.listing import Listing, skipped_rows
 from twotails.errors import UserError
 from twotails.progress import Progress
-from twotails.seeds import derive_seed
 from twotails.tables.data import INPUTS
 
 BATCH_ROWS = {"image": 256, "text": 4096, "features": 2048}
-MOST_EXAMPLES = 200_000  # The search for neighbours is exact, so its time is quadratic.
 MOST_THREADS = 8  # Each may hold one decoded image of the largest size.
 
 
@@ -36,27 +32,6 @@ class Scan:
     warnings: list[str]
     files: list[str] = field(default_factory=list)
     """The image files that were looked for."""
-
-
-def select(listing: Listing, settings: Data) -> Listing:
-    """The rows that `first` and `limit` leave, in their order."""
-    rows, layout = listing.rows, list(listing.layout)
-    if settings.first and settings.first < len(rows):
-        layout.append(f"The first {settings.first:,} of {len(rows):,} examples")
-        if listing.is_sorted_by_class:  # Its first rows would all be of one class.
-            turn = rows.groupby("label", dropna=False).cumcount()
-            rows = rows.loc[turn.sort_values(kind="stable").index]
-        rows = rows.head(settings.first)
-    if settings.limit and settings.limit < len(rows):
-        layout.append(f"A sample of {settings.limit:,} of {len(rows):,} examples")
-        generator = np.random.default_rng(derive_seed(settings.seed, "limit"))
-        rows = rows.iloc[generator.choice(len(rows), settings.limit, replace=False)]
-    if len(rows) > MOST_EXAMPLES:
-        raise UserError(
-            f"{listing.origin} holds {len(rows):,} examples, and the limit is {MOST_EXAMPLES:,}. "
-            "Audit a sample with `limit`."
-        )
-    return replace(listing, rows=rows.sort_index(), layout=layout)
 
 
 def scan(listing: Listing, path: Path | None) -> Scan:

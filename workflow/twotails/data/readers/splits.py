@@ -12,6 +12,7 @@ from twotails.data.readers.folder import ImageFolder
 from twotails.data.readers.formats import open_sheet
 from twotails.data.readers.listing import Listing
 from twotails.data.readers.locate import data_files, locate, test_candidates
+from twotails.data.readers.named import as_paths, merge
 from twotails.data.readers.table import list_table, list_test_table
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
@@ -24,9 +25,21 @@ class Splits:
     """Each opens a test set: the one that the user named, else those found, the best first."""
 
 
-def open_splits(settings: Data) -> Splits:
+def open_splits(settings: Data, data_dir: Path | None = None) -> Splits:
+    """`data_dir` holds the data sets that are given by name."""
     if not (settings.path or settings.name):
         raise UserError("No data is given. Set `path` to an image folder or a table.")
+    if not settings.downloads:
+        return _open(settings)
+    parts = [_open(part) for part in as_paths(settings, data_dir)]
+    if len(parts) == 1:
+        return parts[0]
+    if settings.test:
+        raise UserError(f"{settings.name!r} takes no `test`. Hold one out with `test_share`.")
+    return Splits(merge(*(part.data for part in parts)), [])
+
+
+def _open(settings: Data) -> Splits:
     source = locate(settings.path, settings.test) if settings.path else None
     tests: list[Callable[[], Listing]] = []
     if isinstance(source, dict):

@@ -42,6 +42,9 @@ def list_table(
         ).values
     if "group" in roles:
         extras["group"] = [spell(cell) for cell in cells[roles["group"]]]
+    if subgroup := roles.get("subgroup"):
+        names = {str(code): name for code, name in enumerate(sheet.class_names.get(subgroup, []))}
+        extras["subgroup"] = [names.get(cell or "", cell) for cell in map(spell, cells[subgroup])]
     if "cscore" in roles:
         extras["cscore"] = [_to_number(cell, where["cscore"]) for cell in cells[roles["cscore"]]]
 

@@ -19,6 +19,15 @@ SCRIPTS = (
 
 def render(facts: dict[str, Any], data: dict[str, Any]) -> str:
     """`facts` fill the templates, which escape them. `data` goes to the scripts."""
+    script = _join("scripts", SCRIPTS, "js")
+    return _fill("page.html", facts | {"data": to_json(data)}, STYLES, script)
+
+
+def render_static(template: str, facts: dict[str, Any]) -> str:
+    return _fill(template, facts, ("page", Path(template).stem), script="")
+
+
+def _fill(template: str, facts: dict[str, Any], styles: tuple[str, ...], script: str) -> str:
     environment = Environment(
         loader=FileSystemLoader(HERE / "templates"),
         autoescape=True,
@@ -29,14 +38,13 @@ def render(facts: dict[str, Any], data: dict[str, Any]) -> str:
     environment.filters["number"] = "{:,.0f}".format
     environment.filters["roughly"] = lambda count: f"{float(f'{count:.3g}'):,.0f}"
     environment.filters["percent"] = "{:.1%}".format
-    style, script = _join("styles", STYLES, "css"), _join("scripts", SCRIPTS, "js")
+    style = _join("styles", styles, "css")
     policy = (
         f"default-src 'none'; img-src data:; style-src {_digest(style)}; "
         f"script-src {_digest(script)}; base-uri 'none'; form-action 'none'"
     )
-    return environment.get_template("page.html").render(
-        facts, style=style, script=script, policy=policy, data=to_json(data)
-    )
+    page = environment.get_template(template)
+    return page.render(facts, style=style, script=script, policy=policy)
 
 
 def to_json(value: Any) -> str:

@@ -17,16 +17,20 @@ SIDE = 1400
 
 def embed_figures(folder: Path, verdicts: pd.DataFrame) -> dict[str, str]:
     """By name. The galleries are left out, since the page has its own."""
-    files: dict[str, Path | io.BytesIO] = {
-        file.stem: file
-        for file in sorted(folder.glob("*.png"))
-        if not file.stem.startswith("gallery_")
-    }
-    if TIME_MAP not in files:  # `figures.formats` may leave PNG out.
+    figures = embed_pngs(folder, without="gallery_")
+    if TIME_MAP not in figures:  # `figures.formats` may leave PNG out.
         use_style()
-        files[TIME_MAP] = drawn = io.BytesIO()
+        drawn = io.BytesIO()
         draw_time_map(verdicts, TRUTH.empty()).savefig(drawn, dpi=150, bbox_inches="tight")
-    return {
-        name: data_uri(Image.open(file).convert("RGB"), SIDE, quality=88)
-        for name, file in files.items()
-    }
+        figures[TIME_MAP] = _embed(drawn)
+    return figures
+
+
+def embed_pngs(folder: Path, without: str | tuple[()] = ()) -> dict[str, str]:
+    """By name, except those whose name starts with `without`."""
+    files = [file for file in sorted(folder.glob("*.png")) if not file.stem.startswith(without)]
+    return {file.stem: _embed(file) for file in files}
+
+
+def _embed(file: Path | io.BytesIO) -> str:
+    return data_uri(Image.open(file).convert("RGB"), SIDE, quality=88)

@@ -1,0 +1,63 @@
+# A Tale of Two Long Tails: does augmentation pull noisy and atypical examples apart?
+study: {name: long-tails}
+experiments:
+  - &frequency
+    name: long-tails-frequency
+    data: {name: cifar10}
+    stratify: {kind: frequency_noise}
+    model: {name: wide_resnet, depth: 28, width: 10}
+    seeds: 3
+    second_split: false
+    augmented: &published
+      policies: [none, standard, rolling]
+      epochs: 60
+      batch_size: 256
+      learning_rate: 0.1
+      nesterov: true
+      schedule: steps
+      milestones: [10, 20, 30]
+    vog: {target: loss, both_targets: true} # `target` drives rolling augmentation
+    scales:
+      cpu: &cpu
+        data: {limit: 5000}
+        model: {name: small_cnn, width: 16}
+        augmented:
+          epochs: 24
+          batch_size: 64
+          learning_rate: 0.01
+          milestones: [16, 20, 22]
+          rolling: {step_percent: 5} # reaches the floor of 20% at epoch 20
+        checkpoints: {every: 3}
+      smoke: &smoke
+        data: {limit: 200}
+        model: {name: small_cnn, width: 8, image_size: 8}
+        seeds: 1
+        augmented:
+          epochs: 4
+          batch_size: 32
+          learning_rate: 0.02
+          crop_padding: 1
+          rolling: {warmup_epochs: 1, step_percent: 40}
+
+  - <<: *frequency
+    name: long-tails-cscore
+    data: {name: cifar10, cscore_column: cscore} # without the column, C-scores are estimated
+    stratify: {kind: cscore_noise}
+
+  # The clean baseline. It also measures our estimate of the C-scores against the published ones.
+  - <<: *frequency
+    name: long-tails-clean
+    data: {name: cifar10, cscore_column: cscore}
+    stratify: {kind: none}
+    augmented: {<<: *published, policies: [standard]}
+    vog: {}
+    checkpoints: {every: 60}
+    cscores: {estimate: true, rounds: 10, epochs: 20, batch_size: 256, learning_rate: 0.1}
+    scales:
+      cpu:
+        <<: *cpu
+        checkpoints: {}
+        cscores: {rounds: 5, epochs: 10, batch_size: 64, learning_rate: 0.02}
+      smoke:
+        <<: *smoke
+        cscores: {rounds: 2, epochs: 2, batch_size: 32, learning_rate: 0.02}

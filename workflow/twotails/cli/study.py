@@ -1,0 +1,27 @@
+"""`twotails study`: write a preset into the output folder at one scale, and run it there."""
+
+import argparse
+import json
+
+import yaml
+
+from twotails.cli.options import with_assignments
+from twotails.cli.workflow import print_summary, run_workflow
+from twotails.config.scales import at_scale
+from twotails.errors import UserError
+from twotails.paths import project_root
+
+
+def run(arguments: argparse.Namespace) -> None:
+    preset = project_root() / f"workflow/presets/{arguments.name}.yaml"
+    scaled = at_scale(yaml.safe_load(preset.read_bytes()), arguments.scale)
+    # Through JSON, so that a --set does not reach every section that shares a YAML anchor.
+    config = {"scale": arguments.scale} | json.loads(json.dumps(scaled))
+    if arguments.data:
+        config["data_dir"] = str(arguments.data)
+    if not config["experiments"] and any(not key.startswith("study.") for key in arguments.set):
+        raise UserError("this study has no experiments. Its settings start with study.linear.")
+    config = with_assignments(config, arguments.set)
+    run_workflow(config, arguments.out, cores=arguments.cores, flags=arguments.snakemake_flags)
+    if not arguments.snakemake_flags:
+        print_summary(config, arguments.out, arguments.name)

@@ -1,0 +1,29 @@
+"""One preset, at three scales."""
+
+from typing import Any
+
+
+def at_scale(config: dict[str, Any], scale: str) -> dict[str, Any]:
+    """The config with each `scales` section folded into the experiment or study that holds it."""
+    scaled = dict(config)
+    if isinstance(config.get("experiments"), list):
+        scaled["experiments"] = [_fold(each, scale) for each in config["experiments"]]
+    if "study" in config:
+        scaled["study"] = _fold(config["study"], scale)
+    return scaled
+
+
+def _fold(section: Any, scale: str) -> Any:
+    try:
+        rest = dict(section)
+        scales = rest.pop("scales")
+        is_sound = set(scales) <= {"smoke", "cpu", "paper"}
+        return _merge(rest, dict(scales.get(scale, {}))) if is_sound else section
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return section  # It has no scales, or validation says what is wrong with them.
+
+
+def _merge(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _merge(base.get(key), value) for key, value in changes.items()}

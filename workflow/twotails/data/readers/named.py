@@ -1,0 +1,56 @@
+"""Published data sets by name: where they lie, and the one that is made of two."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from twotails.config.data import Data
+from twotails.data.readers.listing import Listing
+from twotails.errors import UserError
+from twotails.stamps import find_copy
+
+MERGED_CLASSES = 4
+DEFAULT_LABELS = {"cifar100": "fine_label"}
+
+
+def as_paths(settings: Data, data_dir: Path | None) -> list[Data]:
+    """The settings that read each part of a named data set from `data_dir`."""
+    if data_dir is None:
+        raise UserError(f"`data.name` is {settings.name!r}, so `data_dir` must say where that is.")
+    return [
+        settings.model_copy(
+            update={
+                "path": str(find_copy(name, data_dir)),
+                "label_column": settings.label_column or DEFAULT_LABELS.get(name, "label"),
+            }
+        )
+        for name in settings.downloads
+    ]
+
+
+def merge(photos: Listing, digits: Listing) -> Listing:
+    """The first four classes of each, paired in order. `subgroup` says where a row came from."""
+    parts = {"cifar10": photos, "mnist": digits}
+    classes = [sorted(set(part.labelled()["label"]))[:MERGED_CLASSES] for part in parts.values()]
+    shared = [" or ".join(pair) for pair in zip(*classes, strict=True)]
+    tables = [
+        part.rows.assign(
+            example_id=f"{name}/" + part.rows["example_id"],
+            label=part.rows["label"].map(dict(zip(own, shared, strict=True))),
+            subgroup=name,
+        )
+        for (name, part), own in zip(parts.items(), classes, strict=True)
+    ]
+    offset = len(photos.rows)
+
+    def load(positions: np.ndarray) -> Iterator[Any]:
+        yield from photos.load(positions[positions < offset])
+        yield from digits.load(positions[positions >= offset] - offset)
+
+    rows = pd.concat(tables, ignore_index=True).dropna(subset="label").astype(object)
+    layout = [f"CIFAR-10 and MNIST under {MERGED_CLASSES} shared labels"]
+    return replace(photos, origin="CIFAR-10 with MNIST", rows=rows, load=load, layout=layout)

@@ -1,0 +1,65 @@
+"""The part of a listing that the settings ask for."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from twotails.config.data import Data
+from twotails.data.readers.listing import Listing
+from twotails.errors import UserError, suggest
+from twotails.seeds import derive_seed
+
+MOST_EXAMPLES = 200_000  # The search for neighbours is exact, so its time is quadratic.
+
+
+def narrow(listing: Listing, settings: Data) -> Listing:
+    """The rows that `classes` and `subgroup_sizes` leave. A test set is not narrowed so."""
+    rows, layout = listing.rows, list(listing.layout)
+    if settings.classes:
+        known = sorted(set(listing.labelled()["label"]))
+        for wanted in settings.classes:
+            if wanted not in known:
+                raise UserError(
+                    f"{listing.origin} has no class {wanted!r}, which `data.classes` names. "
+                    + suggest(wanted, known)
+                )
+        rows = rows[rows["label"].isin(settings.classes)]
+        layout.append(f"{len(settings.classes)} of {len(known)} classes")
+    if settings.subgroup_sizes:
+        rows = _thin_subgroups(rows, settings)
+        layout.append(f"Subgroups of at most {', '.join(map(str, settings.subgroup_sizes))}")
+    return replace(listing, rows=rows.sort_index(), layout=layout)
+
+
+def _thin_subgroups(rows: pd.DataFrame, settings: Data) -> pd.DataFrame:
+    """Each class deals the sizes to its subgroups in a seeded order."""
+    generator = np.random.default_rng(derive_seed(settings.seed, "subgroups"))
+    kept = [rows[:0]]
+    for _, of_class in rows.iloc[generator.permutation(len(rows))].groupby("label"):
+        subgroups = [members for _, members in of_class.groupby("subgroup")]
+        order = generator.permutation(len(subgroups))
+        sizes = zip(order, settings.subgroup_sizes, strict=False)
+        kept += [subgroups[index].head(size) for index, size in sizes]
+    return pd.concat(kept)
+
+
+def select(listing: Listing, settings: Data) -> Listing:
+    """The rows that `first` and `limit` leave, in their order."""
+    rows, layout = listing.rows, list(listing.layout)
+    if settings.first and settings.first < len(rows):
+        layout.append(f"The first {settings.first:,} of {len(rows):,} examples")
+        if listing.is_sorted_by_class:  # Its first rows would all be of one class.
+            turn = rows.groupby("label", dropna=False).cumcount()
+            rows = rows.loc[turn.sort_values(kind="stable").index]
+        rows = rows.head(settings.first)
+    if settings.limit and settings.limit < len(rows):
+        layout.append(f"A sample of {settings.limit:,} of {len(rows):,} examples")
+        generator = np.random.default_rng(derive_seed(settings.seed, "limit"))
+        rows = rows.iloc[generator.choice(len(rows), settings.limit, replace=False)]
+    if len(rows) > MOST_EXAMPLES:
+        raise UserError(
+            f"{listing.origin} holds {len(rows):,} examples, and the limit is {MOST_EXAMPLES:,}. "
+            "Audit a sample with `limit`."
+        )
+    return replace(listing, rows=rows.sort_index(), layout=layout)

@@ -1,0 +1,1 @@
+"""What each study concludes from the tables of its experiments: one module for each."""

@@ -1,0 +1,65 @@
+"""Flipped labels are learnt late and forgotten early."""
+
+import numpy as np
+import pandas as pd
+
+from twotails.report.measures import SUSPECT_DIRECTION
+from twotails.report.style import COLOURS
+from twotails.studies.claims import Claim, Findings, auroc, mean_and_sd
+from twotails.studies.figures import draw_histograms
+from twotails.studies.results import Results, all_runs
+from twotails.studies.times import forgotten_sooner, group_times, learnt_later
+from twotails.tables.evaluation import DETECTION
+from twotails.tables.studies import GROUP_TIMES, SCORE_AUROC
+
+GROUPS = {"clean": COLOURS["typical"], "mislabeled": COLOURS["mislabeled"]}
+
+
+def conclude(experiments: list[Results]) -> Findings:
+    everything, found, times = all_runs(experiments), Findings(), []
+    everything["group"] = np.where(everything["is_mislabeled"], "mislabeled", "clean")
+    for data, runs in everything.groupby("data", sort=False):
+        late = learnt_later(runs, "mislabeled", than="clean")
+        soon = forgotten_sooner(runs, "mislabeled", than="clean")
+        found.claims += [
+            Claim(
+                f"Mislabeled examples are learnt late ({data})",
+                "AUROC of learning time, mislabeled against clean",
+                late,
+                above=0.5,
+            ),
+            Claim(
+                f"Forgetting time separates them strongly from the clean ({data})",
+                "AUROC of forgetting time",
+                soon,
+                above=0.8,
+            ),
+            Claim(
+                f"It does so better than learning time ({data})",
+                "The difference of those two",
+                soon - late,
+                above=0,
+            ),
+        ]
+        found.figures[f"histograms_{data}"] = draw_histograms(runs, GROUPS)
+        times.append(group_times(runs, list(GROUPS)))
+        times[-1]["group"] += f" ({data})"
+    found.tables = {
+        SCORE_AUROC: _every_score(experiments, everything),
+        GROUP_TIMES: pd.concat(times),
+    }
+    return found
+
+
+def _every_score(experiments: list[Results], runs: pd.DataFrame) -> pd.DataFrame:
+    """The verdict's scores and VoG are measured on all runs combined only."""
+    single = [
+        (data, score, auroc(*(sign * run.loc[run["group"] == g, score] for g in reversed(GROUPS))))
+        for (data, _), run in runs.groupby(["data", "run"])
+        for score, sign in SUSPECT_DIRECTION.items()
+    ]
+    keys = ["data", "score"]
+    combined = pd.concat(each.read(DETECTION).assign(data=each.title) for each in experiments)
+    combined = combined.groupby(keys, sort=False)["auroc"].mean().rename("all_runs").reset_index()
+    by_run = mean_and_sd(pd.DataFrame(single, columns=[*keys, "auroc"]), keys, "auroc")
+    return combined.merge(by_run, how="left")

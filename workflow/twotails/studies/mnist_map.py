@@ -1,0 +1,82 @@
+"""The plane of learning time and forgetting time, with examples from each corner."""
+
+import numpy as np
+import pandas as pd
+
+from twotails.report.style import COLOURS
+from twotails.report.time_map import draw_plane
+from twotails.studies.claims import Claim, Findings, auroc
+from twotails.studies.figures import draw_rows_of_images
+from twotails.studies.results import Results, all_runs
+from twotails.studies.times import each_run, earliest_forgotten_first, group_times
+from twotails.tables.data import INPUTS
+from twotails.tables.studies import GROUP_TIMES
+
+LATE_RANK = 0.9
+TYPICAL, COMPLEX = "learnt early, never forgotten", "learnt late, never forgotten"
+ODD, SUSPECT = "learnt early, forgotten", "learnt late, forgotten"
+CORNERS = {
+    TYPICAL: COLOURS["typical"],
+    COMPLEX: COLOURS["complex"],
+    ODD: COLOURS["rare"],
+    SUSPECT: COLOURS["mislabeled"],
+}
+
+
+def conclude(experiments: list[Results]) -> Findings:
+    runs, first = _with_corners(all_runs(experiments)), experiments[0]
+    claims = [
+        Claim(
+            "Typical examples are learnt early and never forgotten",
+            "Share never forgotten, of all but the latest-learnt tenth",
+            each_run(runs, lambda run: _share(run, TYPICAL, ODD)),
+            above=0.9,
+        ),
+        Claim(
+            "Examples that are forgotten were learnt late",
+            "AUROC of learning time, forgotten against never forgotten",
+            each_run(runs[runs["is_learnt"]], _forgotten_were_late),
+            above=0.5,
+        ),
+        Claim(
+            "Forgetting parts the late learnt into two kinds",
+            "Share never forgotten, of the latest-learnt tenth",
+            each_run(runs, lambda run: _share(run, COMPLEX, SUSPECT)),
+            above=0.05,
+            below=0.95,
+        ),
+    ]
+    scores = _with_corners(first.scores())
+    forgotten = earliest_forgotten_first(scores)
+    kept = scores[scores["never_forgotten_share"] == 1]
+    orders = {
+        TYPICAL: kept.sort_values("confidence_a", ascending=False),
+        COMPLEX: kept.sort_values("learning_rank", ascending=False),
+        ODD: forgotten,
+        SUSPECT: forgotten,
+    }
+    corners = {name.capitalize(): order[order["group"] == name] for name, order in orders.items()}
+    # Otherwise the easiest digit fills the row.
+    corners[TYPICAL.capitalize()] = corners[TYPICAL.capitalize()].drop_duplicates("label")
+    figures = {
+        "plane": draw_plane(scores, "group", CORNERS),
+        "corners": draw_rows_of_images(corners, first.file(INPUTS)),
+    }
+    return Findings(claims, {GROUP_TIMES: group_times(runs, list(CORNERS))}, figures)
+
+
+def _with_corners(scores: pd.DataFrame) -> pd.DataFrame:
+    """What was never learnt goes with the late and forgotten."""
+    is_late = scores["learning_rank"] > LATE_RANK
+    is_kept = scores["is_learnt"] & ~scores["is_forgotten"]
+    choices = [is_kept & ~is_late, is_kept, scores["is_learnt"] & ~is_late]
+    return scores.assign(group=np.select(choices, [TYPICAL, COMPLEX, ODD], SUSPECT))
+
+
+def _share(run: pd.DataFrame, group: str, other: str) -> float:
+    return run.loc[run["group"].isin([group, other]), "group"].eq(group).mean()
+
+
+def _forgotten_were_late(run: pd.DataFrame) -> float:
+    ranks = run["learning_rank"]
+    return auroc(ranks[run["is_forgotten"]], ranks[~run["is_forgotten"]])
