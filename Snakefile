@@ -10,6 +10,7 @@ configfile: workflow.current_basedir.join("config.yaml").get_path_or_uri(secret_
 
 include: "workflow/rules/setup.smk"
 include: "workflow/rules/data.smk"
+include: "workflow/rules/embed.smk"
 include: "workflow/rules/cscores.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/score.smk"
@@ -27,7 +28,7 @@ rule all:
 
 
 onstart:
-    launcher.warm_up(is_local=workflow.local_exec)
+    launcher.warm_up()
 
 
 onsuccess:

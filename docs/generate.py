@@ -110,7 +110,7 @@ def config_page() -> str:
 def _columns(heading: str, table: Table) -> Iterator[str]:
     yield f"## {heading}\n\n| Column | Type | Meaning |\n|---|---|---|"
     for field in table.schema:
-        kind = "list of float" if field.type.num_fields else str(field.type)
+        kind = f"list of {field.type.value_type}" if field.type.num_fields else str(field.type)
         meaning = field.metadata[b"description"].decode()
         yield f"| `{field.name}` | {kind}{' or null' * field.nullable} | {meaning} |"
     yield ""

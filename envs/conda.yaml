@@ -1,7 +1,31 @@
+# What the stages need, for --software-deployment-method conda. conda.post-deploy.sh adds twotails.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
   - pip
   - pip:
-      - -r requirements.txt
+      - charset-normalizer==3.5.3
+      - faiss-cpu==1.16.1
+      - filelock==4.7.0
+      - huggingface-hub==2.8.0
+      - jinja2==3.1.6
+      - joblib==1.6.0
+      - matplotlib==3.11.2
+      - numpy==2.4.6
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - pyyaml==6.0.5
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - seaborn==0.13.2
+      - tabulate==0.10.0
+      - tenacity==9.2.1
+      - threadpoolctl==3.8.0
+      - torch==2.14.1
+      - torchvision==0.29.1
+      - transformers==5.27.1

@@ -4,6 +4,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+# Test files run side by side, and threads that wait for a busy core slow them all.
+os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+LONGEST = ("test_slurm", "test_studies")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -20,3 +25,10 @@ def real_data():
     if "TWOTAILS_DATA" not in os.environ:
         pytest.skip("set TWOTAILS_DATA to a folder with cifar10/, cifar100/, mnist/ and sst2/")
     return Path(os.environ["TWOTAILS_DATA"])
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files first, so that no worker is left alone with one at the end."""
+    items.sort(
+        key=lambda item: (item.path.stem not in LONGEST, item.path.parent.name != "workflow")
+    )

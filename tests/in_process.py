@@ -40,6 +40,7 @@ def audit(folder, path, data=None, **experiment):
     settings = StageSettings(data={"path": str(path), **(data or {})}, **experiment)
     paths = Paths(str(folder))
     files = {name: Path(file) for name, file in vars(paths).items()} | {"cache_dir": folder}
+    del files["cscores"]
     if not settings.model.embeds:
         del files["features"], files["test_features"]
 

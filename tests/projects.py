@@ -9,20 +9,24 @@ from pathlib import Path
 import yaml
 
 ROOT = Path(__file__).parents[1]
+FIRST_COMMAND = ["envs/run", "snakemake", "--cores", "8", "all"]
 TWOTAILS = Path(sys.executable).with_name("twotails")
 
 
 class Project:
-    def __init__(self, folder, experiment):
+    def __init__(self, folder, experiment, top_level=None):
         self.folder = folder
+        self.top_level = top_level or {}
         self.experiment = experiment
         self.results = folder / "results" / experiment["name"]
 
     def command(self, *flags, **changes):
         experiment = self.experiment | {
-            key: self.experiment.get(key, {}) | value for key, value in changes.items()
+            key: self.experiment.get(key, {}) | value if isinstance(value, dict) else value
+            for key, value in changes.items()
         }
-        (self.folder / "mine.yaml").write_text(yaml.safe_dump({"experiments": [experiment]}))
+        config = self.top_level | {"experiments": [experiment]}
+        (self.folder / "mine.yaml").write_text(yaml.safe_dump(config))
         snakemake = [sys.executable, "-m", "snakemake", "all", "--snakefile", ROOT / "Snakefile"]
         return [*snakemake, "--cores", "8", *flags, "--configfile", "mine.yaml"]
 
@@ -37,6 +41,18 @@ class Project:
             str(file.relative_to(self.results)): file.read_bytes()
             for file in self.results.rglob(pattern)
         }
+
+
+def readme_commands():
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+    return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
+
+
+def checkout_in(folder):
+    """Make the folder look like a fresh clone, with the tests' own environment."""
+    for name in ("Snakefile", "config.yaml", "envs", "workflow"):
+        (folder / name).symlink_to(ROOT / name)
+    return folder
 
 
 def twotails(folder, line, *, program=TWOTAILS, **options):

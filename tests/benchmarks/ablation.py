@@ -13,10 +13,10 @@ from twotails.scores.spaces import open_spaces
 
 def ablate(results):
     """Yields a name and the probabilities that are left, in the order of `example_id`."""
-    rows, scores, neighbours = (
-        pd.read_parquet(results / f"{name}.parquet")
-        for name in ("assignments", "scores", "neighbours")
+    rows, scores = (
+        pd.read_parquet(results / f"{name}.parquet") for name in ("assignments", "scores")
     )
+    neighbours = results / "neighbours.parquet"
     examples = rows.merge(scores, on="example_id")
     labels, runs = encode(examples["label"])[0], results / "runs"
     spaces = open_spaces(examples, results / "packed.parquet", [])

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -59,7 +60,7 @@ def test_rolling_augments_the_top_of_the_vog_that_its_checkpoints_give(tmp_path,
     run, rows = trainer.run, trainer.rows
     run.publish_checkpoints(tmp_path / "checkpoints.parquet", trainer.kept_epochs(history), {})
     manifest = Manifest(tmp_path / "checkpoints.parquet")
-    scores = score_checkpoints(trainer.model, manifest, rows, vog)
+    scores = pd.concat(score_checkpoints(trainer.model, manifest, rows, vog))
     for epoch in range(5, 9):
         raw = scores.loc[scores["epoch"] == epoch - 1, "raw_vog"].to_numpy()
         z, mask = z_score_by_class(raw, rows.labels), trainer.policy.mask(epoch)
@@ -67,7 +68,7 @@ def test_rolling_augments_the_top_of_the_vog_that_its_checkpoints_give(tmp_path,
 
     online = tmp_path / "rolling_vog.parquet"
     run.publish_table(RAW_VOG, online, len(history), definition(vog))
-    np.testing.assert_array_equal(reuse(online, manifest, rows, vog), scores)
+    np.testing.assert_array_equal(pd.concat(reuse(online, manifest, rows, vog)), scores)
     assert reuse(online, manifest, rows, Vog(label="predicted")) is None
     manifest.epochs = [4, 8]
     assert reuse(online, manifest, rows, vog) is None

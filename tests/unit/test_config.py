@@ -34,7 +34,7 @@ def slices(**experiment):
         ),
         ({"split_a": {"epochs": 0}}, r"split_a.epochs: .*greater than 0"),
         ({"model": {"name": "wide_resnet", "depth": 12}}, r"6n \+ 4"),
-        ({"stratify": {"kind": "cscore_noise"}}, "needs `data.cscore_column`"),
+        ({"second_split": False}, "needs `second_split` or `augmented.policies`"),
         ({"data": {}}, "needs `data.path`"),
         ({"name": "../up"}, "name"),
         ({"seeds": [1, 1]}, "1 is there 2 times"),
@@ -56,7 +56,8 @@ def test_numbers_may_arrive_as_strings():
     ids=lambda file: file.name,
 )
 def test_shipped_configs_are_valid(file):
-    assert load(Config, file).experiments
+    config = load(Config, file)
+    assert config.experiments or config.study.name == "linear"
 
 
 @pytest.mark.parametrize(

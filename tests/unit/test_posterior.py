@@ -70,7 +70,7 @@ def test_no_label_reaches_its_own_held_out_score(monkeypatch):
     swapped = labels.copy()
     swapped[[0, 40]] = [1, 0]
     before, after = (
-        held_out_scores(centred_unit_length(features), np.eye(2, dtype=np.float32)[each], refits)[0]
+        held_out_scores(centred_unit_length(features), each, 2, refits)[0]
         for each in (labels, swapped)
     )
     np.testing.assert_allclose(before[::4], after[::4], atol=1e-4)

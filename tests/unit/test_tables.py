@@ -4,7 +4,8 @@ import pandas as pd
 import pytest
 
 from twotails.errors import UserError
-from twotails.tables.data import SKIPPED, TRUTH
+from twotails.tables.columns import declare
+from twotails.tables.data import EXAMPLES, SKIPPED, TRUTH
 
 ROWS = {"example_id": ["007", "NA"], "reason": ["=1+1", "né"]}
 
@@ -45,3 +46,14 @@ def test_reads_are_checked(path, spoil, cause):
     spoil(path)
     with pytest.raises(UserError, match=cause):
         SKIPPED.read(path)
+
+
+def test_a_column_that_came_later_reads_as_null_from_an_older_file(tmp_path):
+    older = declare("examples", *(field for field in EXAMPLES.schema if field.name != "subgroup"))
+    older.write(tmp_path / "old.parquet", {"example_id": ["a"], "label": ["cat"]})
+    assert (older.version, EXAMPLES.version) == (1, 2)
+    rows = EXAMPLES.read(tmp_path / "old.parquet")
+    assert (list(rows), rows["label"][0]) == (EXAMPLES.schema.names, "cat")
+    assert EXAMPLES.read(tmp_path / "old.parquet", ["subgroup"])["subgroup"].isna().tolist() == [
+        True
+    ]

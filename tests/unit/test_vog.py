@@ -1,6 +1,7 @@
 import copy
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -27,6 +28,10 @@ def save_checkpoints(folder, rows, settings):
         models.append(model)
     run.publish_checkpoints(folder / "checkpoints.parquet", EPOCHS, {})
     return models, Manifest(folder / "checkpoints.parquet")
+
+
+def score(*arguments):
+    return pd.concat(vog_checkpoints.score_checkpoints(*arguments)).sort_values(["epoch", "row_id"])
 
 
 def naive_vog(models, x, label, settings):
@@ -59,9 +64,7 @@ def test_vog_equals_the_equations_at_any_batch_size(tmp_path, monkeypatch, targe
     for batch_size, values_at_once in [(1, 2**26), (5, 2**26), (64, 2**26), (64, 1), (3, 2000)]:
         monkeypatch.setattr(vog_checkpoints, "VALUES_AT_ONCE", values_at_once)
         batched = settings.model_copy(update={"batch_size": batch_size})
-        scores = vog_checkpoints.score_checkpoints(
-            build_model(CNN, rows, seed=0), manifest, rows, batched
-        )
+        scores = score(build_model(CNN, rows, seed=0), manifest, rows, batched)
         np.testing.assert_allclose(scores["raw_vog"], expected, rtol=1e-4, atol=1e-10)
     assert min(expected[len(images) :]) > 0
 
@@ -71,9 +74,7 @@ def test_each_feature_is_a_pixel(tmp_path):
     labels, mlp = np.arange(6) % 2, Model(name="mlp", width=16)
     rows = make_rows(tmp_path, features, labels, kind="features")
     models, manifest = save_checkpoints(tmp_path, rows, mlp)
-    scores = vog_checkpoints.score_checkpoints(
-        build_model(mlp, rows, seed=0), manifest, rows, Vog()
-    )
+    scores = score(build_model(mlp, rows, seed=0), manifest, rows, Vog())
     expected = [naive_vog(models, x, y, Vog()) for x, y in zip(features, labels, strict=True)]
     np.testing.assert_allclose(scores["raw_vog"][-6:], expected, rtol=1e-4)
 

@@ -1,27 +1,24 @@
 """The README's first command."""
 
 import json
-import sys
 
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from projects import ROOT, run
+from projects import FIRST_COMMAND, checkout_in, run
 
 pytestmark = pytest.mark.slow
-
-COMMAND = [sys.executable, "-m", "snakemake", "--cores", "8", "all", "-s", ROOT / "Snakefile"]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("default")
+    return checkout_in(tmp_path_factory.mktemp("default"))
 
 
 @pytest.fixture(scope="module", autouse=True)
 def output(folder):
-    return run(COMMAND, folder)
+    return run(FIRST_COMMAND, folder)
 
 
 def test_flips_in_the_digits_are_found(folder):
@@ -71,4 +68,4 @@ def test_the_run_is_recorded(folder):
 
 
 def test_running_it_again_does_nothing(folder):
-    assert "Nothing to be done" in run(COMMAND, folder)
+    assert "Nothing to be done" in run(FIRST_COMMAND, folder)

@@ -66,6 +66,21 @@ def test_split_bs_learning_rate_leaves_split_a_alone(finished):
     assert "diagnose" in rules
 
 
+def test_one_more_seed_leaves_the_finished_runs_alone(finished):
+    output = finished.run("-n", seeds=2)
+    assert "rule check_disk" in output
+    assert "seed=1" in output
+    assert "seed=0" not in output
+
+
+def test_checkpoints_that_cannot_fit_stop_the_run_before_any_training(finished, tmp_path):
+    assert re.search(r"Disk: 22 checkpoints will take up to", finished.output)
+    project = Project(tmp_path, finished.experiment)
+    output = project.run(succeeds=False, split_a={"epochs": 10**12})
+    assert output.count("Make room, or raise `checkpoints.every`") == 1
+    assert not (project.results / "runs").exists()
+
+
 def test_one_stage_is_rerun_alone(finished):
     assert finished.would_run("-R", "score_vog", "--until", "score_vog") == {"score_vog"}
 

@@ -14,10 +14,9 @@ rule train_subsets:
         paths.log(SUBSETS),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("cscores")
     resources:
-        real_cores=lambda wildcards, threads: threads,
-        gpu=launcher.gpus,
+        **demands.resources("cscores"),
     params:
         python=launcher.python,
         script=SCRIPTS / "train_subsets.py",
@@ -37,6 +36,7 @@ rule estimate_cscores:
         cscores=paths.cscores,
     log:
         paths.log("estimate_cscores"),
+    localrule: True
     conda:
         CONDA
     resources:

@@ -38,9 +38,9 @@ rule ingest:
         paths.log("ingest"),
     conda:
         CONDA
-    threads: launcher.cores
+    threads: demands.threads("read")
     resources:
-        real_cores=lambda wildcards, threads: threads,
+        **demands.resources("read"),
     params:
         python=launcher.python,
         script=SCRIPTS / "ingest.py",
@@ -63,6 +63,7 @@ rule describe_data:
     log:
         paths.log("describe_data"),
     priority: 50
+    localrule: True
     conda:
         CONDA
     resources:
@@ -77,39 +78,12 @@ rule describe_data:
         " --skipped {input.skipped:q} --description {output.description:q}"
 
 
-rule embed:
-    input:
-        settings=paths.settings("embed"),
-        inputs=paths.inputs,
-        test_inputs=paths.test_inputs,
-    output:
-        features=paths.features,
-        test_features=paths.test_features,
-    log:
-        paths.log("embed"),
-    conda:
-        CONDA
-    threads: launcher.cores
-    resources:
-        real_cores=lambda wildcards, threads: threads,
-        gpu=launcher.gpus,
-    params:
-        python=launcher.python,
-        script=SCRIPTS / "embed.py",
-        cache_dir=plan.config.cache_folder,
-    shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --threads {threads} --cache-dir {params.cache_dir:q} --inputs {input.inputs:q}"
-        " --test-inputs {input.test_inputs:q} --features {output.features:q}"
-        " --test-features {output.test_features:q}"
-
-
 rule pack:
     input:
         settings=paths.settings("pack"),
         inputs=paths.inputs,
         test_inputs=paths.test_inputs,
+        model=ancient(plan.model_at_hand),
         features=plan.embeddings("features"),
         test_features=plan.embeddings("test_features"),
     output:
@@ -119,9 +93,9 @@ rule pack:
         paths.log("pack"),
     conda:
         CONDA
-    threads: launcher.cores
+    threads: demands.threads("read")
     resources:
-        real_cores=lambda wildcards, threads: threads,
+        **demands.resources("read"),
     params:
         python=launcher.python,
         script=SCRIPTS / "pack.py",
@@ -145,9 +119,9 @@ rule find_duplicates:
         paths.log("find_duplicates"),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("score")
     resources:
-        real_cores=lambda wildcards, threads: threads,
+        **demands.resources("score"),
     params:
         python=launcher.python,
         script=SCRIPTS / "find_duplicates.py",
@@ -168,6 +142,7 @@ rule stratify:
         truth=paths.truth,
     log:
         paths.log("stratify"),
+    localrule: True
     conda:
         CONDA
     resources:

@@ -22,6 +22,7 @@ rule render_report:
         page=report(paths.report, category="{experiment}", subcategory="Findings"),
     log:
         paths.log("render_report"),
+    localrule: True
     conda:
         CONDA
     resources:

@@ -14,6 +14,7 @@ rule evaluate:
         verdict_counts=paths.table("verdict_counts"),
     log:
         paths.log("evaluate"),
+    localrule: True
     conda:
         CONDA
     resources:
@@ -42,6 +43,7 @@ rule compare_policies:
         separation=paths.table("separation"),
     log:
         paths.log("compare_policies"),
+    localrule: True
     conda:
         CONDA
     resources:
@@ -67,6 +69,7 @@ rule measure_proof:
         proof=paths.table("proof"),
     log:
         paths.log("measure_proof"),
+    localrule: True
     conda:
         CONDA
     resources:
@@ -98,6 +101,7 @@ rule draw_figures:
         ),
     log:
         paths.log("draw_figures"),
+    localrule: True
     conda:
         CONDA
     resources:
@@ -131,6 +135,7 @@ rule render_tables:
         rendered=[paths.table(name, suffix) for name in TABLES for suffix in ("md", "tex")],
     log:
         paths.log("render_tables"),
+    localrule: True
     conda:
         CONDA
     resources:
@@ -159,6 +164,7 @@ rule record_run:
         record=paths.record,
     log:
         paths.log("record_run"),
+    localrule: True
     conda:
         CONDA
     resources:
@@ -167,7 +173,7 @@ rule record_run:
         python=launcher.python,
         script=SCRIPTS / "record_run.py",
         config=plan.all_settings,
-        training_threads=lambda wildcards, threads: launcher.threads,
+        training_threads=lambda wildcards, threads: demands.threads("split_a")(wildcards),
     shell:
         "{params.python:q} -Pm twotails.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"

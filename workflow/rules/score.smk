@@ -16,10 +16,9 @@ rule score_vog:
         paths.log("score_vog/{run}/{target}-{shard}"),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("vog")
     resources:
-        real_cores=lambda wildcards, threads: threads,
-        gpu=launcher.gpus,
+        **demands.resources("vog"),
     params:
         python=launcher.python,
         script=SCRIPTS / "score_vog.py",
@@ -40,6 +39,7 @@ rule rank_vog:
         vog=paths.vog,
     log:
         paths.log("rank_vog"),
+    localrule: True
     conda:
         CONDA
     resources:
@@ -63,6 +63,7 @@ rule score_dynamics:
         scores=paths.scores,
     log:
         paths.log("score_dynamics"),
+    localrule: True
     conda:
         CONDA
     resources:

@@ -8,7 +8,9 @@ from snakemake.settings.types import DeploymentMethod
 
 from twotails.config.experiment import Config
 from twotails.config.loading import validate
+from twotails.demands import Demands
 from twotails.errors import ERROR_MARK, UserError
+from twotails.frozen_config import freeze
 from twotails.launch import Launcher
 from twotails.paths import AUGMENTED, REMOVAL, RETRAIN, SPLIT_A, SPLIT_B, SUBSETS
 from twotails.plan import TABLES, Plan
@@ -16,22 +18,27 @@ from twotails.stage_keys import STAGES, STUDY_STAGES
 from twotails.study_plan import StudyPlan
 
 try:
-    plan = Plan(validate(Config, config, "config"))
+    plan = Plan(validate(Config, freeze(config, is_job=not workflow.is_main_process), "config"))
+    if workflow.is_main_process:
+        plan.stamp_sources()
 except UserError as error:
     sys.exit(f"{ERROR_MARK}{error}")
 
 paths = plan.paths
 study = StudyPlan(plan)
 launcher = Launcher(
-    plan, uses_conda=DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    plan,
+    uses_conda=DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method,
+    is_cluster=lambda: workflow.non_local_exec or not workflow.is_main_process,
 )
+demands = Demands(launcher)
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
 SCRIPTS = WORKFLOW / "scripts"
 NOTHING = "(?!)"  # An empty constraint would match anything.
 CONDA = str(WORKFLOW.parent / "envs" / "conda.yaml")
 
 # `--cores 8` would start eight jobs on two cores, so jobs also share out the real ones.
-for resource, amount in {"real_cores": launcher.cores, "gpu": 1}.items():
+for resource, amount in {"real_cores": launcher.cores, "gpu": max(launcher.cards, 1)}.items():
     if resource not in workflow.global_resources:
         workflow.register_resource(resource, amount)
 

@@ -17,6 +17,7 @@ rule simulate_linear:
         simulation=study.paths.simulation,
     log:
         study.paths.log("simulate_linear"),
+    localrule: True
     conda:
         CONDA
     resources:
@@ -45,6 +46,7 @@ rule conclude_study:
         ),
     log:
         study.paths.log("conclude_study"),
+    localrule: True
     conda:
         CONDA
     resources:
@@ -68,6 +70,7 @@ rule render_study:
         page=report(study.paths.report, category="{study}", subcategory="Findings"),
     log:
         study.paths.log("render_study"),
+    localrule: True
     conda:
         CONDA
     resources:

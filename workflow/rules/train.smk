@@ -1,12 +1,38 @@
 # Training. Each job keeps its own state, so one that is stopped resumes from its last epoch.
 
 
+rule check_disk:
+    input:
+        settings=paths.settings("check_disk"),
+        packed=paths.packed,
+        packed_array=paths.packed_array,
+        assignments=paths.assignments,
+    output:
+        forecast=paths.disk,
+    log:
+        paths.log("check_disk"),
+    localrule: True
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        python=launcher.python,
+        script=SCRIPTS / "check_disk.py",
+    shell:
+        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        " --settings {input.settings:q} --log {log:q}"
+        " --packed {input.packed:q} --assignments {input.assignments:q}"
+        " --forecast {output.forecast:q}"
+
+
 rule train_split_a:
     input:
         settings=paths.settings("train_split_a"),
         packed=paths.packed,
         packed_array=paths.packed_array,
         assignments=paths.assignments,
+        disk=ancient(paths.disk),
     output:
         dynamics=paths.run_table(SPLIT_A, "dynamics"),
         epochs=paths.run_table(SPLIT_A, "epochs"),
@@ -18,10 +44,9 @@ rule train_split_a:
         paths.log(SPLIT_A),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("split_a")
     resources:
-        real_cores=lambda wildcards, threads: threads,
-        gpu=launcher.gpus,
+        **demands.resources("split_a"),
     params:
         python=launcher.python,
         script=SCRIPTS / "train_split_a.py",
@@ -49,10 +74,9 @@ rule finetune_split_b:
         paths.log(SPLIT_B),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("split_b")
     resources:
-        real_cores=lambda wildcards, threads: threads,
-        gpu=launcher.gpus,
+        **demands.resources("split_b"),
     params:
         python=launcher.python,
         script=SCRIPTS / "finetune_split_b.py",
@@ -70,6 +94,7 @@ rule train_augmented:
         packed=paths.packed,
         packed_array=paths.packed_array,
         assignments=paths.assignments,
+        disk=ancient(paths.disk),
     output:
         epochs=paths.run_table(AUGMENTED, "epochs"),
         checkpoints=paths.run_table(AUGMENTED, "checkpoints"),
@@ -80,10 +105,9 @@ rule train_augmented:
         paths.log(AUGMENTED),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("augmented")
     resources:
-        real_cores=lambda wildcards, threads: threads,
-        gpu=launcher.gpus,
+        **demands.resources("augmented"),
     params:
         python=launcher.python,
         script=SCRIPTS / "train_augmented.py",
@@ -109,10 +133,9 @@ rule retrain:
         paths.log(RETRAIN),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("retrain")
     resources:
-        real_cores=lambda wildcards, threads: threads,
-        gpu=launcher.gpus,
+        **demands.resources("retrain"),
     params:
         python=launcher.python,
         script=SCRIPTS / "retrain.py",
@@ -136,10 +159,9 @@ rule retrain_after_removal:
         paths.log(REMOVAL),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("retrain")
     resources:
-        real_cores=lambda wildcards, threads: threads,
-        gpu=launcher.gpus,
+        **demands.resources("retrain"),
     params:
         python=launcher.python,
         script=SCRIPTS / "retrain_after_removal.py",

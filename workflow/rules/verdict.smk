@@ -14,9 +14,9 @@ rule find_neighbours:
         paths.log("find_neighbours"),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("score")
     resources:
-        real_cores=lambda wildcards, threads: threads,
+        **demands.resources("score"),
     params:
         python=launcher.python,
         script=SCRIPTS / "find_neighbours.py",
@@ -44,9 +44,9 @@ rule weigh_labels:
         paths.log("weigh_labels"),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("score")
     resources:
-        real_cores=lambda wildcards, threads: threads,
+        **demands.resources("score"),
     params:
         python=launcher.python,
         script=SCRIPTS / "weigh_labels.py",
@@ -74,9 +74,9 @@ rule score_rarity:
         paths.log("score_rarity"),
     conda:
         CONDA
-    threads: launcher.threads
+    threads: demands.threads("score")
     resources:
-        real_cores=lambda wildcards, threads: threads,
+        **demands.resources("score"),
     params:
         python=launcher.python,
         script=SCRIPTS / "score_rarity.py",
@@ -103,6 +103,7 @@ rule diagnose:
         conflicts=paths.conflicts,
     log:
         paths.log("diagnose"),
+    localrule: True
     conda:
         CONDA
     resources:

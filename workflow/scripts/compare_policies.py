@@ -7,7 +7,6 @@ from twotails.report import measures
 from twotails.stage import run_stage
 from twotails.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
 from twotails.tables.evaluation import ACCURACY, SEPARATION
-from twotails.tables.scores import VOG
 
 
 def main(
@@ -22,7 +21,7 @@ def main(
     separation: Path,
 ) -> None:
     ACCURACY.write(accuracy, measures.accuracy(test_predictions, EXAMPLES.read(test_examples)))
-    ranks = measures.vog_by_stratum(VOG.read(vog), ASSIGNMENTS.read(assignments), TRUTH.read(truth))
+    ranks = measures.vog_by_stratum(vog, ASSIGNMENTS.read(assignments), TRUTH.read(truth))
     SEPARATION.write(separation, measures.separation(ranks))
 
 

@@ -9,7 +9,7 @@ from twotails.scores.vog_ranks import final_vog
 from twotails.scores.warnings import warn_of_thin_evidence
 from twotails.stage import run_stage
 from twotails.tables.data import ASSIGNMENTS, CONFLICTS, DUPLICATES, PACKED
-from twotails.tables.scores import POSTERIORS, RARITY, SCORES, VERDICTS, VOG
+from twotails.tables.scores import POSTERIORS, RARITY, SCORES, VERDICTS
 
 
 def main(
@@ -26,7 +26,7 @@ def main(
     conflicts: Path,
 ) -> None:
     rows = ASSIGNMENTS.read(assignments)
-    finals = final_vog(VOG.read(vog), rows)
+    finals = final_vog(vog, rows)
     split_a_vog = finals[(finals["run"] == "split_a") & (finals["target"] == settings.vog.target)]
     examples = rows.drop_duplicates("example_id")
     for part in (

@@ -7,10 +7,10 @@ from twotails.report.gallery import draw_galleries
 from twotails.report.measures import vog_by_stratum
 from twotails.report.style import save_figures, use_style
 from twotails.report.time_map import draw_time_map
-from twotails.report.vog_by_epoch import draw_vog_by_epoch
+from twotails.report.vog_by_epoch import draw_vog_by_epoch, sketch_ranks
 from twotails.stage import run_stage
 from twotails.tables.data import ASSIGNMENTS, TRUTH
-from twotails.tables.scores import VERDICTS, VOG
+from twotails.tables.scores import VERDICTS
 
 
 def main(
@@ -24,7 +24,7 @@ def main(
     figures: Path,
 ) -> None:
     judged, known = VERDICTS.read(verdicts), TRUTH.read(truth)
-    ranks = vog_by_stratum(VOG.read(vog), ASSIGNMENTS.read(assignments), known)
+    ranks = sketch_ranks(vog_by_stratum(vog, ASSIGNMENTS.read(assignments), known))
     use_style()
     drawn = {"learning_vs_forgetting": draw_time_map(judged, known)}
     drawn |= draw_galleries(judged, inputs, size=settings.figures.gallery_size)

@@ -7,7 +7,7 @@ from twotails.report import measures
 from twotails.stage import run_stage
 from twotails.tables.data import ASSIGNMENTS, TRUTH
 from twotails.tables.evaluation import DETECTION, VERDICT_COUNTS
-from twotails.tables.scores import SCORES, VERDICTS, VOG
+from twotails.tables.scores import SCORES, VERDICTS
 
 
 def main(
@@ -22,8 +22,8 @@ def main(
     verdict_counts: Path,
 ) -> None:
     known, rows = TRUTH.read(truth), ASSIGNMENTS.read(assignments)
-    judged, vog_table = VERDICTS.read(verdicts), VOG.read(vog)
-    suspicion = measures.suspicion_scores(judged, SCORES.read(scores), vog_table, rows)
+    judged = VERDICTS.read(verdicts)
+    suspicion = measures.suspicion_scores(judged, SCORES.read(scores), vog, rows)
     DETECTION.write(detection, measures.detection(suspicion, known))
     VERDICT_COUNTS.write(verdict_counts, measures.verdict_counts(judged, known))
 

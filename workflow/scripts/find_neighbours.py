@@ -6,10 +6,10 @@ import pandas as pd
 
 from twotails.config.experiment import StageSettings
 from twotails.data.neighbours import nearest
+from twotails.scores.neighbour_table import write_neighbours
 from twotails.scores.spaces import open_spaces
 from twotails.stage import run_stage
 from twotails.tables.data import ASSIGNMENTS
-from twotails.tables.scores import NEIGHBOURS
 
 NEIGHBOUR_COUNT = 30
 
@@ -23,15 +23,11 @@ def main(
     neighbours: Path,
 ) -> None:
     examples = ASSIGNMENTS.read(assignments).drop_duplicates("example_id")
-    units, ids = examples["unit"].to_numpy(), examples["example_id"].array
     pairs = pd.concat(
-        nearest(space.features, units, space.unseen, count=NEIGHBOUR_COUNT)
+        nearest(space.features, examples["unit"].to_numpy(), space.unseen, count=NEIGHBOUR_COUNT)
         for space in open_spaces(examples, packed, representations)
-    ).sort_values(["query", "rank"])
-    named = pairs.assign(
-        example_id=ids[pairs["query"].to_numpy()], neighbour_id=ids[pairs["neighbour"].to_numpy()]
     )
-    NEIGHBOURS.write(neighbours, named)
+    write_neighbours(neighbours, pairs, examples["example_id"])
 
 
 if __name__ == "__main__":

@@ -2,14 +2,17 @@
 
 import json
 import platform
-from importlib.metadata import requires, version
+from importlib.metadata import version
 from pathlib import Path
-from re import split
 
+from twotails import __version__
 from twotails.config.experiment import StageSettings
 from twotails.files import hash_text, write_text
 from twotails.stage import run_stage
 from twotails.tables.data import ASSIGNMENTS, INPUTS
+
+# Those whose version can change a result.
+PACKAGES = ("faiss-cpu", "numpy", "pandas", "pillow", "pyarrow", "scipy", "torch", "transformers")
 
 
 def main(
@@ -21,7 +24,6 @@ def main(
     assignments: Path,
     record: Path,
 ) -> None:
-    packages = ["twotails"] + [split(r"[^\w.-]", line)[0] for line in requires("twotails") or []]
     contents = INPUTS.read(inputs, ["example_id", "content_hash"])
     labelled = ASSIGNMENTS.read(assignments, ["example_id", "label"]).merge(contents)
     facts = {
@@ -29,7 +31,8 @@ def main(
         "data_sha256": hash_text(labelled.to_csv(index=False, lineterminator="\n")),
         "threads": threads,
         "platform": platform.platform(),
-        "versions": {"python": platform.python_version()} | {p: version(p) for p in packages},
+        "versions": {"python": platform.python_version(), "twotails": __version__}
+        | {name: version(name) for name in PACKAGES},
     }
     write_text(record, json.dumps(facts, indent=2) + "\n")
 

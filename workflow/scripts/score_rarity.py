@@ -7,7 +7,7 @@ from twotails.scores.rarity import score_rarity
 from twotails.scores.spaces import open_spaces
 from twotails.stage import run_stage
 from twotails.tables.data import ASSIGNMENTS
-from twotails.tables.scores import NEIGHBOURS, POSTERIORS, RARITY
+from twotails.tables.scores import POSTERIORS, RARITY
 
 
 def main(
@@ -23,7 +23,7 @@ def main(
     rows = ASSIGNMENTS.read(assignments).drop_duplicates("example_id")
     examples = rows.merge(POSTERIORS.read(posteriors), on="example_id", validate="1:1")
     spaces = open_spaces(examples, packed, representations)
-    scores = score_rarity(examples, NEIGHBOURS.read(neighbours), spaces)
+    scores = score_rarity(examples, neighbours, spaces)
     RARITY.write(rarity, examples.assign(rarity=scores))
 
 

@@ -41,7 +41,9 @@ def main(
         scores = score_checkpoints(build_model(settings.model, rows, seed=0), manifest, rows, vog)
     else:
         log.debug("reused the scores of the rolling run")
-    RAW_VOG.write(raw_vog, scores, manifest.notes | definition(vog))
+    with RAW_VOG.appending(raw_vog, manifest.notes | definition(vog)) as append:
+        for piece in scores:
+            append(piece)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from twotails.scores.label_quality import weigh_labels
 from twotails.scores.spaces import open_spaces
 from twotails.stage import run_stage
 from twotails.tables.data import ASSIGNMENTS
-from twotails.tables.scores import CONFUSIONS, NEIGHBOURS, POSTERIORS, SCORES
+from twotails.tables.scores import CONFUSIONS, POSTERIORS, SCORES
 
 
 def main(
@@ -27,7 +27,8 @@ def main(
     rows = ASSIGNMENTS.read(assignments).drop_duplicates("example_id")
     examples = rows.merge(SCORES.read(scores), on="example_id", validate="1:1")
     spaces = open_spaces(examples, packed, representations)
-    evidence = gather_evidence(examples, spaces, NEIGHBOURS.read(neighbours), held_out)
+    evidence = gather_evidence(examples, spaces, neighbours, held_out)
+    del spaces
     table, pairs, notes = weigh_labels(examples, evidence)
     POSTERIORS.write(posteriors, table, notes)
     CONFUSIONS.write(confusions, pairs)

@@ -10,6 +10,10 @@ class UserError(Exception):
     """A mistake the user can fix. It is shown without a traceback, so it names cause and fix."""
 
 
+class DiskFullError(UserError):
+    """The log may be unable to take this message."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that points from an unknown word to the nearest known one, or lists them all."""
     choices = list(known)

@@ -1,11 +1,14 @@
 """Atomic writes and content hashes."""
 
+import errno
 import hashlib
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from twotails.errors import DiskFullError
 
 
 @contextmanager
@@ -21,6 +24,13 @@ def atomic(path: Path) -> Iterator[Path]:
             with draft.open("rb") as written:
                 os.fsync(written.fileno())
         draft.replace(path)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise DiskFullError(
+            f"the disk is full, so {path} could not be written. Make room and run again: "
+            "finished stages and epochs are kept."
+        ) from None
     finally:
         remove(draft)
 

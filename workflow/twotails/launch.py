@@ -1,8 +1,10 @@
 """How Snakemake starts the stages on this machine, and what it says when they end."""
 
-import shutil
+import os
+import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,26 +14,41 @@ from twotails.errors import ERROR_MARK
 from twotails.plan import Plan
 from twotails.warm import server
 
-MOST_THREADS = 8
+
+def count_cards() -> int:
+    """The NVIDIA cards that jobs can see, without loading torch."""
+    try:
+        listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return 0
+    cards = sum(line.startswith("GPU ") for line in listing.stdout.splitlines())
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible is None:
+        return cards
+    return min(cards, sum(name.strip() not in ("", "-1") for name in visible.split(",")))
 
 
 class Launcher:
-    def __init__(self, plan: Plan, *, uses_conda: bool) -> None:
+    def __init__(self, plan: Plan, *, uses_conda: bool, is_cluster: Callable[[], bool]) -> None:
+        """Snakemake knows its executor only after it has read the Snakefile, hence the function."""
         self.plan = plan
+        self.is_cluster = is_cluster
         self.started = time.time()
         # A Path, because Snakemake does not track those: a moved environment retrains nothing.
         self.python = Path("python" if uses_conda else sys.executable)
         self.cores = cpu_count()
-        # Independent of --cores, so that the tables are too. The two halves train side by side.
-        self.threads = plan.config.threads or max(1, min(self.cores // 2, MOST_THREADS))
-        has_nvidia = shutil.which("nvidia-smi") is not None
-        self.gpus = int(
-            plan.config.device == "cuda" or (plan.config.device == "auto" and has_nvidia)
-        )
+        self.cards = count_cards() if plan.config.device in ("auto", "cuda") else 0
+        if uses_conda:  # For envs/conda.post-deploy.sh.
+            os.environ["TWOTAILS_PACKAGE"] = str(Path(__file__).resolve().parent)
 
-    def warm_up(self, *, is_local: bool) -> None:
+    def uses_gpu(self) -> bool:
+        """The host that submits to a cluster seldom has a card itself."""
+        device = self.plan.config.device
+        return device == "cuda" or (device == "auto" and (self.cards > 0 or self.is_cluster()))
+
+    def warm_up(self) -> None:
         # Elsewhere, the system's own libraries do not survive a fork.
-        if is_local and sys.platform == "linux" and self.python.is_absolute():
+        if sys.platform == "linux" and self.python.is_absolute() and not self.is_cluster():
             with suppress(OSError):  # Jobs then start by themselves.
                 self._server = server.start()
 

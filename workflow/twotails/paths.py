@@ -21,6 +21,8 @@ class Paths:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.data_at_hand = f"{folder}/.data_at_hand"
+        self.model_at_hand = f"{folder}/.model_at_hand"
+        self.disk = f"{folder}/disk.txt"
         self.stand_ins = f"{folder}/stand_ins"
         self.examples = f"{folder}/examples.parquet"
         self.inputs = f"{folder}/inputs.parquet"
@@ -61,6 +63,9 @@ class Paths:
 
     def table(self, name: str, suffix: str = "parquet") -> str:
         return f"{self.tables}/{name}.{suffix}"
+
+    def feature_shard(self, name: str, shard: int | str) -> str:
+        return f"{self.folder}/shards/{name}-{shard}.parquet"
 
     def run_table(self, run: str, name: str) -> str:
         return f"{self.folder}/runs/{run}/{name}.parquet"

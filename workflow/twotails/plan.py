@@ -32,15 +32,15 @@ class Plan:
         self.config = config
         self.experiments = {each.name: each for each in config.experiments_and_self_checks}
         self.paths = self.paths_of("{experiment}")
-        self._surroundings = {
-            name: {
-                "device": config.device,
-                "data_dir": self._data_dir(each),
-                "data_stamp": stamp_data(each.data, self.paths_of(name), config.data_dir),
+        self._stamps: dict[str, dict[str, str]] = {}
+
+    def stamp_sources(self) -> None:
+        """Look over the users' files. A job on a node has no need to: its settings are stored."""
+        for name, each in self.experiments.items():
+            self._stamps[name] = {
+                "data_stamp": stamp_data(each.data, self.paths_of(name), self.config.data_dir),
                 "model_stamp": stamp_model(each.model),
             }
-            for name, each in self.experiments.items()
-        }
 
     def targets(self, name: str) -> list[str]:
         """The files that people read of one experiment."""
@@ -60,14 +60,16 @@ class Plan:
 
     def settings(self, wildcards: Any) -> str:
         """One stage's slice of the settings, as JSON whose key order is fixed."""
-        everything = self._experiment(wildcards).model_dump(mode="json")
-        everything |= self._surroundings[wildcards.experiment]
+        experiment = self._experiment(wildcards)
+        everything = experiment.model_dump(mode="json") | self._stamps[experiment.name]
+        everything |= self.config.model_dump(include={"device", "embed_shards"})
+        everything["data_dir"] = self._data_dir(experiment)
         chosen = slice_settings(everything, STAGES[wildcards.stage])
         return json.dumps(chosen, sort_keys=True, indent=2)
 
     def all_settings(self, wildcards: Any) -> str:
         alone = self.config.model_copy(update={"experiments": [self._experiment(wildcards)]})
-        unrelated = {"threads", "cache_dir", "study"}
+        unrelated = {"threads", "cache_dir", "study", "slurm", "embed_shards"}
         return json.dumps(alone.model_dump(mode="json", exclude=unrelated), sort_keys=True)
 
     def policy_settings(self, wildcards: Any) -> list[str]:
@@ -78,6 +80,15 @@ class Plan:
     def downloaded(self, wildcards: Any) -> list[str]:
         is_needed = bool(self._experiment(wildcards).data.downloads) and not self.config.data_dir
         return [self._paths(wildcards).data_at_hand] * is_needed
+
+    def model_at_hand(self, wildcards: Any) -> list[str]:
+        model = self._experiment(wildcards).model
+        return [self._paths(wildcards).model_at_hand] * (model.embeds or model.name == "finetune")
+
+    def feature_shards(self, name: str) -> Callable[[Any], list[str]]:
+        """An input function. With one shard, `embed` does the work itself."""
+        shards = range(self.config.embed_shards if self.config.embed_shards > 1 else 0)
+        return lambda wildcards: [self._paths(wildcards).feature_shard(name, n) for n in shards]
 
     def subset_hits(self, wildcards: Any) -> list[str]:
         rounds = range(self._experiment(wildcards).cscores.rounds)

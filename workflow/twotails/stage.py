@@ -1,6 +1,7 @@
 """What makes a function a stage's command line: flags, a log, and errors without a traceback."""
 
 import argparse
+import errno
 import inspect
 import logging
 import sys
@@ -11,7 +12,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from twotails.config.experiment import StageSettings
 from twotails.config.loading import load
-from twotails.errors import ERROR_MARK, UserError
+from twotails.errors import ERROR_MARK, DiskFullError, UserError
 from twotails.progress import log
 
 
@@ -27,6 +28,8 @@ def run_stage(main: Callable[..., None]) -> None:
             sys.exit(f"{ERROR_MARK}{error}")
         # The workflow shows it once, as its last line, however many jobs failed alike.
         log.debug("%s%s", ERROR_MARK, error)
+        if isinstance(error, DiskFullError) or getattr(error, "errno", None) == errno.ENOSPC:
+            sys.exit(f"{ERROR_MARK}{error}")
         sys.exit(f"Stopped; the cause is in {log_file}")
     except Exception:
         log.exception("This is a fault in twotails:")
@@ -63,6 +66,7 @@ def _flag_type(annotation: Any) -> dict[str, Any]:
 def _start_log(log_file: Path | None) -> None:
     log.setLevel(logging.DEBUG)
     log.propagate = False
+    logging.raiseExceptions = False  # A full disk would print a traceback for each line.
     terminal = logging.StreamHandler()
     log.addHandler(terminal)
     if log_file:

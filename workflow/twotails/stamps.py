@@ -47,6 +47,11 @@ def check_sources(data: Data, output: Path | None = None) -> list[Path]:
     return sources
 
 
+def source_bytes(data: Data) -> int:
+    files = (file for source in check_sources(data) for file in _files(source))
+    return sum(Path(file).stat().st_size for file in files if Path(file).is_file())
+
+
 def stamp_model(model: Model) -> str:
     local = [Path(model.backbone).expanduser() if model.backbone else None, model.source_file]
     return _stamp(path for path in local if path and path.exists())

@@ -44,6 +44,7 @@ def _add_run_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="the output folder")
     add("--cores", type=int, metavar="N", help="the most cores to use (default: all)")
+    add("--slurm", action="store_true", help="submit the jobs; see --set slurm.partition=NAME")
 
 
 def _add_study_options(study: argparse.ArgumentParser) -> None:

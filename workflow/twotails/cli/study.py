@@ -22,6 +22,12 @@ def run(arguments: argparse.Namespace) -> None:
     if not config["experiments"] and any(not key.startswith("study.") for key in arguments.set):
         raise UserError("this study has no experiments. Its settings start with study.linear.")
     config = with_assignments(config, arguments.set)
-    run_workflow(config, arguments.out, cores=arguments.cores, flags=arguments.snakemake_flags)
+    run_workflow(
+        config,
+        arguments.out,
+        cores=arguments.cores,
+        flags=arguments.snakemake_flags,
+        slurm=arguments.slurm,
+    )
     if not arguments.snakemake_flags:
         print_summary(config, arguments.out, arguments.name)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -25,7 +26,9 @@ STEPS_LINE = re.compile(r"\d+ of \d+ steps")
 STAGE_LINE = re.compile(r"\[[\w.-]+ [\w./-]+\] ")
 
 
-def run_workflow(config: dict[str, Any], out: Path, *, cores: int | None, flags: list[str]) -> None:
+def run_workflow(
+    config: dict[str, Any], out: Path, *, cores: int | None, flags: list[str], slurm: bool = False
+) -> None:
     """Shows the stages' own lines. With `flags`, the user is driving, and sees Snakemake's too."""
     config_file = out / "config.yaml"
     if config_file.exists() and not config_file.read_bytes().startswith(HEADER.encode()):
@@ -41,7 +44,11 @@ def run_workflow(config: dict[str, Any], out: Path, *, cores: int | None, flags:
         str(project_root() / "Snakefile"),
     ]
     # Snakemake's lock outlives a kill. Ours does not, so a stopped run needs only starting again.
-    command += ["--nolock", "--rerun-incomplete", "--cores", str(cores or cpu_count())]
+    command += ["--nolock", "--rerun-incomplete"]
+    if slurm:
+        command += _slurm_flags(cores)
+    else:
+        command += ["--cores", str(cores or cpu_count()), "--scheduler", "greedy"]
     command += ["--configfile", config_file.name, *flags]
     out.mkdir(parents=True, exist_ok=True)
     try:
@@ -55,6 +62,13 @@ def run_workflow(config: dict[str, Any], out: Path, *, cores: int | None, flags:
         raise UserError(
             f"another twotails is running in {out}. Wait, or choose another --out."
         ) from None
+
+
+def _slurm_flags(cores: int | None) -> list[str]:
+    if not shutil.which("sbatch"):
+        raise UserError("--slurm needs sbatch, which is not on PATH. Run this on a login node.")
+    profile = ["--profile", str(project_root() / "workflow/profiles/slurm")]
+    return profile + ["--local-cores", str(cores)] * bool(cores)
 
 
 def print_summary(config: dict[str, Any], out: Path, name: str) -> None:

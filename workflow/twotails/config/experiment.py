@@ -21,6 +21,7 @@ from twotails.config.model import Model
 from twotails.config.names import Scale
 from twotails.config.scales import at_scale
 from twotails.config.scores import Figures, Verdicts, Vog
+from twotails.config.slurm import Slurm
 from twotails.config.study import Study
 from twotails.config.training import RECIPES, Augmented, Checkpoints, Cscores, Phase, Retrain
 
@@ -127,6 +128,7 @@ class StageSettings(Experiment):
     study: Study = Study()
     experiments: list[Experiment] = []
     is_made_up: bool = False
+    embed_shards: int = 1
 
 
 class Config(Settings):
@@ -135,13 +137,16 @@ class Config(Settings):
     device: Device = "auto"
     """`auto` takes CUDA, else MPS, else the CPU."""
     threads: PositiveInt | None = None
-    """Threads of each training or scoring job. Unset: half the cores, up to 8."""
+    """Threads of each training or scoring job. Unset: by the size of the data, up to 8."""
     cache_dir: str | None = None
     """For embeddings and downloads. Unset: `$TWOTAILS_CACHE`, else the user's cache."""
     data_dir: str | None = None
     """Local copies of the data sets that are given by name. Unset: they are downloaded."""
     scale: Scale = "cpu"
     """Which of the `scales` sections apply. At `smoke`, made-up data stands in for downloads."""
+    embed_shards: PositiveInt = 1
+    """Jobs to cut embedding into, for a cluster or several GPUs."""
+    slurm: Slurm = Slurm()
     study: Study = Study()
     experiments: list[Experiment]
 

@@ -1,5 +1,7 @@
 """Sets of examples that are the same, or nearly."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,7 @@ USUAL_RANK = 10
 NEAR_SHARE, FURTHEST_NEAR = 0.1, 0.05
 # More than this many in a chain of near ones is a dense cluster, and no set of duplicates.
 LARGEST_NEAR_SET = 50
+COMPARED = 1000  # A near copy lies in the closest cells of an index.
 THUMBNAIL_SIDE = 16
 TOKEN_BUCKETS = 512
 
@@ -21,12 +24,12 @@ def find_duplicates(inputs: pd.DataFrame, packed: Packed) -> pd.DataFrame:
     """The duplicates table, from `example_id` and `content_hash`."""
     distinct = np.flatnonzero(~inputs["content_hash"].duplicated())
     positions = packed.positions(inputs["example_id"].iloc[distinct])
-    chunks = np.array_split(positions, len(positions) // 1024 + 1)
-    sketches = np.vstack([_sketch(packed.array[chunk], packed.kind) for chunk in chunks])
+    sketches = packed.gather(positions, partial(_sketch, kind=packed.kind))
     pairs = [pairs_sharing(inputs["content_hash"])]
     # In few dimensions, unrelated points often fall close together.
     if sketches.shape[1] > FEW_DIMENSIONS:
-        pairs.append(distinct[_near_pairs(centred_unit_length(sketches))])
+        sketches = centred_unit_length(sketches)
+        pairs.append(distinct[_near_pairs(sketches)])
     sets = link(np.hstack(pairs), len(inputs))
     table = inputs.assign(
         first_id=inputs.groupby(sets)["example_id"].transform("first"),
@@ -37,7 +40,7 @@ def find_duplicates(inputs: pd.DataFrame, packed: Packed) -> pd.DataFrame:
 
 def _near_pairs(sketches: np.ndarray) -> np.ndarray:
     rows = np.arange(len(sketches))
-    found = nearest(sketches, rows, rows, count=USUAL_RANK)
+    found = nearest(sketches, rows, rows, count=USUAL_RANK, compared=COMPARED)
     usual = found.groupby("query")["distance"].max()
     close = found[found["distance"] < min(NEAR_SHARE * usual.median(), FURTHEST_NEAR)]
     pairs = close[["query", "neighbour"]].to_numpy().T

@@ -1,9 +1,9 @@
 """One array of all inputs that training can memory-map, and the table that indexes it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from twotails.progress import Progress
 from twotails.tables.data import PACKED
 
 Kind = Literal["pixels", "features", "tokens"]
+GATHERED_AT_ONCE = 2048
 
 
 def pack(
@@ -57,7 +58,7 @@ def _channel_statistics(pixels: np.ndarray) -> dict:
 
 @dataclass(frozen=True)
 class Packed:
-    array: np.ndarray
+    array: Any
     index: pd.DataFrame
     kind: Kind
     notes: dict
@@ -78,6 +79,15 @@ class Packed:
     def positions(self, example_ids: pd.Series) -> np.ndarray:
         data = self.index[~self.index["is_test"]].set_index("example_id")["position"]
         return data.loc[example_ids].to_numpy(np.int64, copy=True)
+
+    def gather(self, positions: np.ndarray, convert: Callable[..., np.ndarray]) -> np.ndarray:
+        """Convert the inputs a piece at a time, so that only the result is held in memory."""
+        result = np.empty((len(positions), *convert(self.array[:1]).shape[1:]), dtype=np.float32)
+        for start in range(0, len(positions), GATHERED_AT_ONCE):
+            span = slice(start, start + GATHERED_AT_ONCE)
+            # A mapping of its own, whose pages leave with it.
+            result[span] = convert(np.load(self.array.filename, mmap_mode="r")[positions[span]])
+        return result
 
     @property
     def test(self) -> pd.DataFrame:

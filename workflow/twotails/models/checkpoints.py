@@ -10,13 +10,11 @@ from twotails.files import atomic, hash_file
 from twotails.tables.runs import CHECKPOINTS
 
 
-def save_tensors(
-    path: Path, tensors: dict[str, Tensor], text: dict[str, str] | None = None
-) -> None:
+def save_tensors(path: Path, tensors: dict[str, Tensor]) -> None:
     # Copies, because safetensors takes neither channels-last nor shared memory.
     plain = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
     with atomic(path) as draft:
-        draft.write_bytes(safetensors.torch.save(plain, text))
+        draft.write_bytes(safetensors.torch.save(plain))
 
 
 class Manifest:

@@ -8,6 +8,7 @@ import torch
 
 from twotails.config.experiment import Device
 from twotails.errors import UserError
+from twotails.models.cards import claim_card
 
 
 def choose_device(wanted: Device) -> torch.device:
@@ -30,6 +31,9 @@ def start_device(wanted: Device) -> torch.device:
     if device.type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
         torch.use_deterministic_algorithms(True, warn_only=True)
+        if (count := torch.cuda.device_count()) > 1:
+            cards = [str(torch.cuda.get_device_properties(index).uuid) for index in range(count)]
+            torch.cuda.set_device(claim_card(cards))
     # Gradients of well-fitted examples are tiny, and a CPU is many times slower on denormals.
     torch.set_flush_denormal(True)
     _keep_freed_memory()

@@ -5,44 +5,75 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from twotails.config.experiment import StageSettings
 from twotails.data.embedding_cache import EmbeddingCache
+from twotails.data.texts import text_batches
 from twotails.errors import UserError
+from twotails.models.devices import start_device
 from twotails.models.encoders import ImageEncoder, TextEncoder
 from twotails.progress import Progress, log
-from twotails.tables.data import INPUTS
+from twotails.tables.data import FEATURES, INPUTS
+from twotails.tables.vectors import to_list_column
 
 # Each such piece is cached as soon as it is done, so a job that is stopped loses at most one.
 ROWS_PER_PIECE = {ImageEncoder: 256, TextEncoder: 1024}
 
 
-def embed_inputs(inputs: Path, encoder: ImageEncoder | TextEncoder, cache_dir: Path) -> np.ndarray:
-    """Shape (rows of `inputs`, dimensions)."""
-    cache = EmbeddingCache(cache_dir / "embeddings" / encoder.identity)
-    codes, hashes = pd.factorize(INPUTS.read(inputs, ["content_hash"])["content_hash"])
-    missing = set(hashes)
-    for positions, _ in cache.find(hashes):
-        missing -= set(hashes[positions])
-    if len(hashes):
-        log.info(
-            "%s to embed, %s in the cache", f"{len(missing):,}", f"{len(hashes) - len(missing):,}"
-        )
+def embed_tables(
+    settings: StageSettings,
+    jobs: dict[Path, Path],
+    spans: dict[Path, range],
+    cache_dir: Path,
+    threads: int,
+) -> None:
+    device, data = start_device(settings.device), next(iter(jobs))
+    kind = INPUTS.notes(data)["kind"]
+    notes: dict = {"backbone": settings.model.backbone_for(kind), "warnings": []}
+    encoder: ImageEncoder | TextEncoder
+    if kind == "image":
+        encoder = ImageEncoder(settings.model, device, threads)
+        notes["image_size"] = encoder.side
+    else:
+        encoder = TextEncoder(settings.model, device)
+        counts = encoder.tokenizer.count(text_batches(data))
+        notes["warnings"] = encoder.tokenizer.warn_of_cuts(counts)
+    for source, target in jobs.items():
+        span = spans[source]
+        ids = INPUTS.read_arrow(source, ["example_id"])["example_id"][span.start : span.stop]
+        vectors = to_list_column(embed_inputs(source, encoder, cache_dir, span))
+        FEATURES.write(target, {"example_id": ids, "features": vectors}, notes)
 
-    progress = Progress("embedded", len(missing))
-    for batch in INPUTS.batches(inputs, ROWS_PER_PIECE[type(encoder)]) if missing else ():
+
+def embed_inputs(
+    inputs: Path, encoder: ImageEncoder | TextEncoder, cache_dir: Path, span: range | None = None
+) -> np.ndarray:
+    """Shape (rows of `inputs` or of `span`, dimensions)."""
+    cache = EmbeddingCache(cache_dir / "embeddings" / encoder.identity)
+    wanted = INPUTS.read(inputs, ["content_hash"])["content_hash"]
+    codes, hashes = pd.factorize(wanted if span is None else wanted.iloc[span])
+    features, missing = np.zeros((0, 0), dtype=np.float32), set(hashes)
+
+    def keep(positions: np.ndarray, found: np.ndarray) -> None:
+        nonlocal features
+        if not features.size:
+            features = np.empty((len(hashes), found.shape[1]), dtype=np.float32)
+        features[positions] = found
+        missing.difference_update(hashes[positions])
+
+    for cached in cache.find(hashes):
+        keep(*cached)
+    if len(hashes):
+        counts = f"{len(missing):,}", f"{len(hashes) - len(missing):,}"
+        log.info("%s to embed, %s in the cache", *counts)
+    progress, size = Progress("embedded", len(missing)), ROWS_PER_PIECE[type(encoder)]
+    for batch in INPUTS.batches(inputs, size, span=span) if missing else ():
         new = {
             row["content_hash"]: row for row in batch.to_pylist() if row["content_hash"] in missing
         }
         if new:
-            cache.add(list(new), _encode(encoder, list(new.values()), progress))
-            missing -= new.keys()
-
-    features = np.zeros((0, 0), dtype=np.float32)
-    for positions, found in cache.find(hashes):
-        if not features.size:
-            features = np.full((len(hashes), found.shape[1]), np.nan, dtype=np.float32)
-        features[positions] = found
-    if len(features) < len(hashes) or np.isnan(features).any():
-        raise UserError(f"{cache.folder} was emptied while it was in use. Run again.")
+            found = _encode(encoder, list(new.values()), progress)
+            cache.add(list(new), found)
+            keep(hashes.get_indexer(list(new)), found)
     return features[codes]
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from torch import nn
+from torch import Tensor, nn
 
 from twotails.config.model import Model
 from twotails.data.images import image_source
@@ -18,6 +18,8 @@ from twotails.data.pixels import to_pixels
 from twotails.errors import UserError
 from twotails.models.devices import autocast
 from twotails.models.hub import load_network, load_pretrained
+from twotails.models.inference import speed_up
+from twotails.models.shrinking import Shrinking
 from twotails.models.text import PooledText, Tokenizer
 
 # Raise it when the same input and weights would give another embedding.
@@ -41,9 +43,11 @@ class ImageEncoder:
         )
         self.side = settings.image_size or (154 if device.type == "cpu" else 224)
         self.device, self.threads = device, threads
+        self.embed = Shrinking(self._embed)
         self.identity = _identify(
             self.network, device, self.side, self.mean.tolist(), self.std.tolist()
         )
+        speed_up(self.network, device)
 
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yields positions in `rows` and their embeddings. Decoding runs ahead of the network."""
@@ -54,13 +58,12 @@ class ImageEncoder:
             )
             for start in range(0, len(rows), size):
                 positions = np.arange(start, min(start + size, len(rows)))
-                yield positions, self._embed(np.stack([next(decoded) for _ in positions]))
+                pixels = torch.from_numpy(np.stack([next(decoded) for _ in positions]))
+                yield positions, self.embed(pixels.to(self.device)).cpu().numpy()
 
     @torch.inference_mode()
-    def _embed(self, pixels: np.ndarray) -> np.ndarray:
-        images = ((torch.from_numpy(pixels).to(self.device) - self.mean) / self.std).permute(
-            0, 3, 1, 2
-        )
+    def _embed(self, pixels: Tensor) -> Tensor:
+        images = ((pixels - self.mean) / self.std).permute(0, 3, 1, 2)
         try:
             with autocast(self.device):
                 output = self.network(pixel_values=images, **self.options)
@@ -70,7 +73,7 @@ class ImageEncoder:
             ) from None
         pooled = getattr(output, "pooler_output", None) if self.has_pooler else None
         features = output.last_hidden_state[:, 0] if pooled is None else pooled
-        return features.flatten(1).float().cpu().numpy()
+        return features.flatten(1).float()
 
 
 class TextEncoder:
@@ -79,7 +82,9 @@ class TextEncoder:
         self.network = PooledText(name).to(device)
         self.tokenizer = Tokenizer(name, settings.max_tokens)
         self.device = device
+        self.embed = Shrinking(self.network)
         self.identity = _identify(self.network, device, self.tokenizer.max_tokens)
+        speed_up(self.network, device)
 
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Texts of like length go together, so that little padding is computed."""
@@ -88,7 +93,7 @@ class TextEncoder:
         for positions in np.split(order, range(size, len(order), size)):
             tokens = torch.from_numpy(self.tokenizer.encode([rows[at]["text"] for at in positions]))
             with torch.inference_mode(), autocast(self.device):
-                features = self.network(tokens.to(self.device))
+                features = self.embed(tokens.to(self.device))
             yield positions, features.float().cpu().numpy()
 
 

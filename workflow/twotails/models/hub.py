@@ -39,3 +39,10 @@ def load_network(name: str) -> tuple[Any, set[str]]:
             transformers.AutoModel, name, output_loading_info=True, dtype=torch.float32
         )
     return network.eval(), set(report["missing_keys"])
+
+
+def download(name: str, kind: str) -> None:
+    """Loading is the one sure way to fetch just the files that loading needs."""
+    load_network(name)
+    preparer = transformers.AutoImageProcessor if kind == "image" else transformers.AutoTokenizer
+    load_pretrained(preparer, name)

@@ -1,20 +1,9 @@
 """A rough idea of how long a run will take."""
 
 from twotails.config.experiment import Experiment
+from twotails.costs import EMBED_SECONDS, EPOCH_SECONDS, RETRAINED_VARIANTS, SCORE_SECONDS
 
-# Seconds on one core of a recent CPU, measured with the default models and schedules.
-EMBED_SECONDS = {"image": 0.09, "text": 0.01, "features": 0.0}
-EPOCH_SECONDS = {
-    "pretrained": 0.00004,
-    "mlp": 0.0002,
-    "small_cnn": 0.0012,
-    "resnet9": 0.04,
-    "wide_resnet": 0.6,
-    "finetune": 0.1,
-}
-RETRAINED_VARIANTS = 5
-START_SECONDS = 4
-SCORE_SECONDS = 0.006
+START_SECONDS = 2
 
 
 def estimate_time(

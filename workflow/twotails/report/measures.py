@@ -1,5 +1,6 @@
 """How well the scores, verdicts and policies do."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,7 @@ from twotails.scores.verdicts import ACTIONS
 from twotails.scores.vog_ranks import final_vog
 from twotails.tables.evaluation import ACCURACY, DETECTION, SEPARATION
 from twotails.tables.runs import TEST_PREDICTIONS
+from twotails.tables.scores import VOG
 
 # Fixed beforehand by each score's definition, so an AUROC below 0.5 is reported as it is.
 SUSPECT_DIRECTION = {
@@ -27,7 +29,7 @@ SUSPECT_DIRECTION = {
 
 
 def suspicion_scores(
-    verdicts: pd.DataFrame, scores: pd.DataFrame, vog: pd.DataFrame, assignments: pd.DataFrame
+    verdicts: pd.DataFrame, scores: pd.DataFrame, vog: Path, assignments: pd.DataFrame
 ) -> pd.DataFrame:
     """A column per score, indexed by example, turned so that higher means more suspect."""
     dynamics = scores.set_index("example_id")[list(SUSPECT_DIRECTION)] * pd.Series(
@@ -74,21 +76,24 @@ def accuracy(test_predictions: list[Path], test_examples: pd.DataFrame) -> pd.Da
 
 
 def vog_by_stratum(
-    vog: pd.DataFrame, assignments: pd.DataFrame, truth: pd.DataFrame
-) -> pd.DataFrame:
-    """The augmented runs' VoG for the noisy stratum and the one that it is compared with."""
+    vog: Path, assignments: pd.DataFrame, truth: pd.DataFrame
+) -> Iterator[pd.DataFrame]:
+    """Each augmented run's epochs: the noisy stratum, and the one that it is compared with."""
     against = "atypical" if (truth["stratum"] == "atypical").any() else "typical"
     compared = truth[truth["stratum"].isin(["noisy", against])]
     if compared["stratum"].nunique() < 2:
-        compared = compared[:0]
+        return
     strata = assignments.merge(compared, on="example_id")[["row_id", "stratum"]]
-    return vog[vog["run"] != "split_a"].merge(strata, on="row_id")
+    for piece in VOG.pieces(vog):
+        if piece.loc[0, "run"] != "split_a":
+            yield piece.merge(strata, on="row_id")
 
 
-def separation(ranks: pd.DataFrame) -> pd.DataFrame:
+def separation(epochs: Iterable[pd.DataFrame]) -> pd.DataFrame:
     rows = []
-    for key, scored in ranks.groupby(["run", "target", "seed", "epoch"]):
+    for scored in epochs:
         is_noisy = scored["stratum"] == "noisy"
         against = scored.loc[~is_noisy, "stratum"].iloc[0]
+        key = scored.loc[0, ["run", "target", "seed", "epoch"]]
         rows.append((*key, against, roc_auc_score(is_noisy, scored["vog"])))
     return pd.DataFrame(rows, columns=SEPARATION.schema.names)

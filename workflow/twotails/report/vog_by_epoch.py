@@ -1,7 +1,9 @@
 """VoG rank by epoch under each policy: Figure 2 of A Tale of Two Long Tails."""
 
+from collections.abc import Iterable
 from typing import get_args
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
@@ -9,6 +11,13 @@ from matplotlib.ticker import MaxNLocator
 
 from twotails.config.training import Policy
 from twotails.report.style import COLOURS
+
+
+def sketch_ranks(epochs: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Evenly spaced quantiles of each stratum's ranks, which draw as all of them would."""
+    keys, levels = ["run", "target", "epoch", "stratum"], np.linspace(0.005, 0.995, 100)
+    sketches = [scored.groupby(keys)["rank"].quantile(levels).reset_index() for scored in epochs]
+    return pd.concat(sketches, ignore_index=True) if sketches else pd.DataFrame()
 
 
 def draw_vog_by_epoch(ranks: pd.DataFrame) -> Figure:
@@ -29,6 +38,7 @@ def draw_vog_by_epoch(ranks: pd.DataFrame) -> Figure:
         row="target",
         estimator="median",
         errorbar=("pi", 50),
+        err_kws={"linewidth": 0},
         height=3,
         aspect=1.15,
     )

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from twotails.data.labels import encode
 from twotails.errors import UserError
+from twotails.scores.neighbour_table import read_neighbours
 from twotails.scores.ranks import unit_rank
 from twotails.scores.ridge import SHARPNESSES, Refit, held_out_scores
+from twotails.scores.shortlists import needs_shortlists, pick, shortlist
 from twotails.scores.spaces import Space
 from twotails.tables.runs import HELD_OUT
 from twotails.tables.vectors import to_matrix
@@ -29,6 +32,8 @@ class Evidence:
     networks: np.ndarray
     closeness: np.ndarray
     """Shape (examples, 1): from 0 for the example with the furthest neighbours, to 1."""
+    shortlists: np.ndarray | None = None
+    """With many classes, those that the columns stand for. One more column is for the rest."""
 
     def linear(self) -> list[np.ndarray]:
         return [*self.ridges, self.votes, self.networks]
@@ -45,17 +50,31 @@ class Evidence:
 
 
 def gather_evidence(
-    examples: pd.DataFrame, spaces: list[Space], neighbours: pd.DataFrame, held_out: list[Path]
+    examples: pd.DataFrame, spaces: list[Space], neighbours: Path, held_out: list[Path]
 ) -> Evidence:
     """`examples` holds each one's assignment and scores."""
-    labels = encode(examples["label"])[0]
-    nearest = neighbours[neighbours["rank"] <= 10].groupby("example_id")["distance"].mean()
-    return Evidence(
-        ridges=ridge_evidence(examples, spaces),
-        votes=neighbour_votes(examples["example_id"], labels, neighbours),
-        networks=network_evidence(examples["row_id"], held_out),
-        closeness=unit_rank(-nearest.loc[examples["example_id"]].to_numpy())[:, None],
+    labels, classes = encode(examples["label"])
+    votes, closeness = neighbour_evidence(
+        labels, read_neighbours(neighbours, examples["example_id"])
     )
+    networks = network_evidence(examples["row_id"], len(classes), held_out)
+    if not needs_shortlists(*votes.shape):
+        return Evidence(
+            ridge_evidence(examples, spaces), votes.toarray(), networks.toarray(), closeness
+        )
+    listed = shortlist(labels, votes + networks)
+    sources = [
+        pick(votes, listed),
+        pick(networks, listed),
+        *ridge_evidence(examples, spaces, listed),
+    ]
+    # Each source's scores add up to about 1, which gives the mean of the classes not listed.
+    unlisted = len(classes) - listed.shape[1]
+    by_votes, by_networks, *ridges = (
+        np.column_stack([source, (1 - source.sum(axis=1)).clip(min=0) / unlisted])
+        for source in sources
+    )
+    return Evidence(ridges, by_votes, by_networks, closeness, listed)
 
 
 def trust_for_judging(half: int, examples: pd.DataFrame) -> np.ndarray:
@@ -73,11 +92,13 @@ def trust_for_judging(half: int, examples: pd.DataFrame) -> np.ndarray:
     return trust
 
 
-def ridge_evidence(examples: pd.DataFrame, spaces: list[Space]) -> list[np.ndarray]:
+def ridge_evidence(
+    examples: pd.DataFrame, spaces: list[Space], shortlists: np.ndarray | None = None
+) -> list[np.ndarray]:
     """Refits in which each label counts as much as it is trusted."""
     labels, classes = encode(examples["label"])
-    targets = np.eye(len(classes), dtype=np.float32)[labels]
-    scores = np.empty((len(SHARPNESSES), *targets.shape), dtype=np.float32)
+    columns = len(classes) if shortlists is None else shortlists.shape[1]
+    scores = np.empty((len(SHARPNESSES), len(labels), columns), dtype=np.float32)
     for space in spaces:
         part = examples.iloc[space.unseen]
         folds = part.groupby(["half", "fold"]).indices
@@ -85,38 +106,39 @@ def ridge_evidence(examples: pd.DataFrame, spaces: list[Space]) -> list[np.ndarr
             Refit(trust_for_judging(half, part), [folds[key] for key in folds if key[0] == half])
             for half in part["half"].unique()
         ]
-        features = space.features[space.unseen]
-        scores[:, space.unseen] = held_out_scores(features, targets[space.unseen], refits)
+        listed = None if shortlists is None else shortlists[space.unseen]
+        scores[:, space.unseen] = held_out_scores(
+            space.unseen_features, labels[space.unseen], len(classes), refits, listed
+        )
     return list(scores)
 
 
-def neighbour_votes(
-    example_ids: pd.Series, labels: np.ndarray, neighbours: pd.DataFrame
-) -> np.ndarray:
-    index = pd.Index(example_ids)
-    voted_on, voters = (
-        index.get_indexer(neighbours[key]) for key in ("example_id", "neighbour_id")
-    )
-    distances = neighbours["distance"]
-    beyond_nearest = (distances - distances.groupby(voted_on).transform("min")).to_numpy()
-    votes = np.zeros((len(labels), labels.max() + 1))
-    reach = max(VOTE_REACH * distances.median(), 1e-6)
-    np.add.at(votes, (voted_on, labels[voters]), np.exp(-beyond_nearest / reach))
-    return votes / votes.sum(axis=1, keepdims=True)
+def neighbour_evidence(labels: np.ndarray, pairs: pd.DataFrame) -> tuple[csr_array, np.ndarray]:
+    """Each class's share of the neighbours' votes, and the closeness of the ten nearest."""
+    voted_on, distances = pairs["query"].to_numpy(), pairs["distance"].to_numpy()
+    nearest = np.full(len(labels), np.inf, dtype=np.float32)
+    np.minimum.at(nearest, voted_on, distances)
+    reach = max(VOTE_REACH * np.median(distances), 1e-6)
+    weights = np.exp((nearest[voted_on] - distances) / reach)
+    cells = voted_on, labels.astype(np.int32)[pairs["neighbour"]]
+    votes = csr_array((weights, cells), shape=(len(labels), labels.max() + 1))
+    usual = pairs[pairs["rank"] <= 10].groupby("query")["distance"].mean()
+    shares = csr_array(votes / votes.sum(axis=1, dtype=np.float64)[:, None])
+    return shares, unit_rank(-usual.loc[np.arange(len(labels))].to_numpy())[:, None]
 
 
-def network_evidence(row_ids: pd.Series, held_out: list[Path]) -> np.ndarray:
+def network_evidence(row_ids: pd.Series, classes: int, held_out: list[Path]) -> csr_array:
     """Class probabilities from the networks of the other half, over all epochs and seeds."""
-    index, total = pd.Index(row_ids), None
+    if not held_out:
+        raise UserError("give the held-out probabilities of both halves.")
+    index, total = pd.Index(row_ids), csr_array((len(row_ids), classes))
+    runs = np.zeros((len(row_ids), 1))
     for path in sorted(held_out):
         table = HELD_OUT.read_arrow(path)
-        rows, probabilities = (
-            index.get_indexer(table["row_id"].to_numpy()),
-            to_matrix(table["probabilities"]),
-        )
-        if total is None:
-            total = np.zeros((len(index), probabilities.shape[1]))
-        total[rows[rows >= 0]] += probabilities[rows >= 0]
-    if total is None:
-        raise UserError("give the held-out probabilities of both halves.")
-    return total / total.sum(axis=1, keepdims=True)
+        values = to_matrix(table["probabilities"])
+        columns = np.arange(classes) if table["classes"].null_count else to_matrix(table["classes"])
+        rows = index.get_indexer(table["row_id"].to_numpy())
+        cells = [each[rows >= 0].ravel() for each in np.broadcast_arrays(rows[:, None], columns)]
+        total += csr_array((values[rows >= 0].ravel(), tuple(cells)), shape=total.shape)
+        runs[rows[rows >= 0]] += 1
+    return csr_array(total / runs)

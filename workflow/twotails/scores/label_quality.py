@@ -2,15 +2,18 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
 from scipy.special import expit
 
 from twotails.data.labels import encode
+from twotails.scores.even_noise import infer_from_shortlists
 from twotails.scores.evidence import Evidence
 from twotails.scores.noise_model import PRIOR_LOG_ODDS_RIGHT
-from twotails.scores.posterior import infer_true_classes, wrong_share
+from twotails.scores.posterior import Posterior, infer_true_classes, wrong_share
 from twotails.tables.table import Notes
 
 SMALLEST_CLASS = 5
+UNLISTED = -1
 
 
 def weigh_labels(
@@ -38,50 +41,65 @@ def weigh_labels(
         doubt[rows] = "no other class is large enough to compare its class with"
         return table.assign(doubt=doubt), no_confusions, {"noise_rate": None}
 
-    cells, given = np.ix_(rows, judged_classes), np.searchsorted(judged_classes, labels[rows])
-    linear, sharp = (
-        [source[cells] for source in kind] for kind in (evidence.linear(), evidence.sharp())
-    )
-    posterior = infer_true_classes(linear, sharp, given)
-    if not _beats_chance(posterior.held_out_guess, given):
+    posterior, columns, own = _infer(evidence, labels, rows, judged_classes)
+    guesses = np.take_along_axis(columns, posterior.held_out_guess[:, None], axis=1)[:, 0]
+    if not _beats_chance(guesses, labels[rows]):
         doubt[rows] = "the model predicts these labels no better than chance"
         return table.assign(doubt=doubt), no_confusions, {"noise_rate": None}
 
-    wrong = wrong_share(posterior.probabilities, given)
-    others = np.where(np.eye(len(judged_classes), dtype=bool)[given], -1, posterior.probabilities)
+    wrong = wrong_share(posterior.probabilities, own)
+    is_rival = (columns != labels[rows, None]) & (columns != UNLISTED)
+    rivals = np.where(is_rival, posterior.probabilities, -1)
+    likeliest = np.take_along_axis(columns, rivals.argmax(axis=1, keepdims=True), axis=1)[:, 0]
     # An example that cannot be judged is as likely to be wrong as any other.
     table["p_mislabeled"] = wrong.mean()
     table.loc[table.index[rows], "p_mislabeled"] = wrong
-    table.loc[table.index[rows], "rival_label"] = classes[judged_classes[others.argmax(axis=1)]]
+    table.loc[table.index[rows], "rival_label"] = classes[likeliest]
     interval = np.clip(wrong.mean() + 2 * posterior.rate_spread * np.array([-1, 1]), 0, 1)
     notes = {
         "noise_rate": float(wrong.mean()),
         "noise_rate_interval": interval.tolist(),
         "ambiguity": float(posterior.ambiguity),
         "own_error": posterior.own_error,
-        "held_out_agreement": float((posterior.held_out_guess == given).mean()),
+        "held_out_agreement": float((guesses == labels[rows]).mean()),
     }
-    confusions = _confusions(posterior.probabilities, given, classes[judged_classes])
-    return table.assign(doubt=doubt), confusions, notes
+    pairs = labels[rows][np.nonzero(is_rival)[0]], columns[is_rival]
+    expected = coo_array((rivals[is_rival], pairs), shape=(len(classes),) * 2)
+    return table.assign(doubt=doubt), _confusions(expected, labels, classes), notes
+
+
+def _infer(
+    evidence: Evidence, labels: np.ndarray, rows: np.ndarray, judged_classes: np.ndarray
+) -> tuple[Posterior, np.ndarray, np.ndarray]:
+    """For `rows`: the posterior, the class of each of its cells, and the given label's column."""
+    listed = evidence.shortlists
+    cells = np.ix_(rows, judged_classes if listed is None else np.arange(listed.shape[1] + 1))
+    linear = [source[cells] for source in evidence.linear()]
+    sharp = [source[cells] for source in evidence.sharp()]
+    if listed is None:
+        own = np.searchsorted(judged_classes, labels[rows])
+        columns = np.broadcast_to(judged_classes, linear[0].shape)
+        return infer_true_classes(linear, sharp, own), columns, own
+    columns = np.column_stack([listed[rows], np.full(len(rows), UNLISTED)])
+    return infer_from_shortlists(linear, sharp, labels.max() + 1), columns, np.zeros_like(rows)
 
 
 def _beats_chance(guesses: np.ndarray, labels: np.ndarray) -> bool:
     """Whether the classes' mean recall is three standard errors above that of any blind guess."""
-    sizes = np.bincount(labels)
-    chance = 1 / len(sizes)
-    guess_rates = np.bincount(guesses, minlength=len(sizes)) / len(guesses)
-    error = np.sqrt(np.sum(guess_rates * (1 - guess_rates) / sizes)) / len(sizes)
-    return np.mean(np.bincount(labels, guesses == labels) / sizes) > chance + 3 * error + 1e-9
+    recalls = pd.Series(guesses == labels).groupby(labels).agg(["mean", "size"])
+    guess_rates = pd.Series(guesses).value_counts(normalize=True).reindex(recalls.index).fillna(0)
+    error = np.sqrt(np.sum(guess_rates * (1 - guess_rates) / recalls["size"])) / len(recalls)
+    return recalls["mean"].mean() > 1 / len(recalls) + 3 * error + 1e-9
 
 
-def _confusions(probabilities: np.ndarray, labels: np.ndarray, classes: np.ndarray) -> pd.DataFrame:
-    expected = pd.DataFrame(probabilities).groupby(labels).sum().to_numpy(copy=True)
-    np.fill_diagonal(expected, 0)
-    given, true = np.nonzero(expected >= 0.5)
+def _confusions(expected: coo_array, labels: np.ndarray, classes: np.ndarray) -> pd.DataFrame:
+    """`expected` counts examples by given label and true class."""
+    summed = expected.tocsr().tocoo()
     pairs = {
-        "label": classes[given],
-        "true_label": classes[true],
-        "expected": expected[given, true],
-        "share": expected[given, true] / np.bincount(labels)[given],
+        "label": classes[summed.row],
+        "true_label": classes[summed.col],
+        "expected": summed.data,
+        "share": summed.data / np.bincount(labels)[summed.row],
     }
-    return pd.DataFrame(pairs).sort_values("expected", ascending=False, kind="stable")
+    likely = pd.DataFrame(pairs)[summed.data >= 0.5]
+    return likely.sort_values("expected", ascending=False, kind="stable")

@@ -54,27 +54,13 @@ def infer_true_classes(
     held fixed, the `sharp` sources then tell a second-best class from an absurd one.
     """
     rng = np.random.default_rng(0)
-    coarse, fine = _standardise(linear), _standardise(sharp)
+    coarse, fine = standardise(linear), standardise(sharp)
     sample = rng.permutation(len(labels))[: max(FITTED_CELLS // coarse.shape[1], 5000)]
-    starts = [replace(NoiseModel.start(coarse), log_odds_right=odds) for odds in STARTING_LOG_ODDS]
-    fits = [start.fit(coarse[sample], labels[sample], ambiguity=0) for start in starts]
-    even = min(fits, key=lambda fit: fit.loss)
-    own_error = 1 - float(softmax(even.logits(coarse), axis=1).max(axis=1).mean())
-    strength = float(np.interp(own_error, [STRONG_MODEL_ERROR, WEAK_MODEL_ERROR], [1, 0]))
-    if own_error > WEAK_MODEL_ERROR:
-        # Its confusions between classes would be taken for the labeller's, so hold the noise even.
-        variance = float(np.exp(np.interp(own_error, *LOG_MIX_UP_VARIANCE_BY_ERROR)))
-        even = replace(even, mix_up_variance=variance).fit(
-            coarse[sample], labels[sample], ambiguity=0
-        )
-    models = [even]
-    if allow_ambiguity and strength:
-        ambiguous = even.fit(coarse[sample], labels[sample], ambiguity=None)
-        models += [ambiguous] if even.loss - ambiguous.loss > AMBIGUITY_GAIN else []
+    models, own_error = _fit_noise(coarse, labels, sample, allow_ambiguity)
 
     def likelihood_under(models: list[NoiseModel], believed: float) -> np.ndarray:
         likelihoods = [model.label_likelihood(coarse, labels) for model in models]
-        share = strength * believed
+        share = _strength(own_error) * believed
         return likelihoods[0] ** (1 - share) * likelihoods[-1] ** share
 
     def logits_from(rows: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
@@ -113,13 +99,38 @@ def infer_true_classes(
     )
 
 
+def _fit_noise(
+    coarse: np.ndarray, labels: np.ndarray, sample: np.ndarray, allow_ambiguity: bool
+) -> tuple[list[NoiseModel], float]:
+    """The fit without ambiguity, that with it if the labels call for it, and the model's error."""
+    fitted = coarse[sample], labels[sample]
+    starts = [replace(NoiseModel.start(coarse), log_odds_right=odds) for odds in STARTING_LOG_ODDS]
+    even = min((start.fit(*fitted, ambiguity=0) for start in starts), key=lambda fit: fit.loss)
+    own_error = 1 - float(softmax(even.logits(coarse), axis=1).max(axis=1).mean())
+    if own_error > WEAK_MODEL_ERROR:
+        # Its confusions between classes would be taken for the labeller's, so hold the noise even.
+        variance = float(np.exp(np.interp(own_error, *LOG_MIX_UP_VARIANCE_BY_ERROR)))
+        even = replace(even, mix_up_variance=variance).fit(*fitted, ambiguity=0)
+    if allow_ambiguity and _strength(own_error):
+        ambiguous = even.fit(*fitted, ambiguity=None)
+        if even.loss - ambiguous.loss > AMBIGUITY_GAIN:
+            return [even, ambiguous], own_error
+    return [even], own_error
+
+
+def _strength(own_error: float) -> float:
+    return float(np.interp(own_error, [STRONG_MODEL_ERROR, WEAK_MODEL_ERROR], [1, 0]))
+
+
 def wrong_share(probabilities: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Summed over the other classes: one minus the label's own share would round to 0."""
     is_other = np.arange(probabilities.shape[1]) != labels[:, None]
     return np.minimum((probabilities * is_other).sum(axis=1), 1)
 
 
-def _standardise(sources: list[np.ndarray]) -> np.ndarray:
+def standardise(sources: list[np.ndarray]) -> np.ndarray:
     evidence = np.stack(sources, axis=-1, dtype=np.float64)
     evidence -= evidence.mean(axis=1, keepdims=True)
-    return evidence / np.maximum(evidence.std(axis=(0, 1)), 1e-9)
+    squares = np.einsum("ijk,ijk->k", evidence, evidence) / evidence[..., 0].size
+    evidence /= np.maximum(squares**0.5, 1e-9)
+    return evidence

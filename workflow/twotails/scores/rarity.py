@@ -1,10 +1,13 @@
 """How little company an example has in its own class."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from twotails.data.neighbours import centred_unit_length, nearest
+from twotails.scores.neighbour_table import read_neighbours
 from twotails.scores.spaces import Space
 from twotails.scores.subgroups import log_subgroup_size
 
@@ -15,33 +18,27 @@ TRUSTED_BELOW = 0.1
 SUBGROUP_WEIGHT = 0.3
 
 
-def score_rarity(
-    examples: pd.DataFrame, neighbours: pd.DataFrame, spaces: list[Space]
-) -> np.ndarray:
+def score_rarity(examples: pd.DataFrame, neighbours: Path, spaces: list[Space]) -> np.ndarray:
     """Distance from the trusted examples of its class, and smallness of its cluster; z-scored.
 
     Each example first moves halfway to its nearest neighbours. That draws an odd member of a
     common subgroup back in, and leaves a small subgroup where it is. Higher is rarer.
     """
-    index = pd.Index(examples["example_id"])
-    close = neighbours[neighbours["rank"] <= SMOOTHING_NEIGHBOURS]
-    pairs = index.get_indexer(close["example_id"]), index.get_indexer(close["neighbour_id"])
+    close = read_neighbours(neighbours, examples["example_id"], SMOOTHING_NEIGHBOURS)
+    shares = (1 / np.bincount(close["query"])[close["query"]]).astype(np.float32)
+    means = csr_array((shares, (close["query"], close["neighbour"])), shape=(len(examples),) * 2)
     units, labels = examples["unit"].to_numpy(), examples["label"].to_numpy()
     usual_doubt = examples.groupby("label")["p_mislabeled"].transform("median")
     is_trusted = (examples["p_mislabeled"] <= usual_doubt.clip(lower=TRUSTED_BELOW)).to_numpy()
     rarity = np.zeros(len(examples))
     for space in spaces:
-        smooth = _smooth(space.features, *pairs)
         for members in pd.Series(space.unseen).groupby(labels[space.unseen]).indices.values():
             rows = space.unseen[members]
-            rarity[rows] = _rarity_in_class(smooth[rows], units[rows], is_trusted[rows])
+            smooth = centred_unit_length(
+                space.features[rows] + means[rows] @ space.features, np.zeros(1)
+            )
+            rarity[rows] = _rarity_in_class(smooth, units[rows], is_trusted[rows])
     return rarity
-
-
-def _smooth(features: np.ndarray, rows: np.ndarray, neighbours: np.ndarray) -> np.ndarray:
-    shares = 1 / np.bincount(rows)[rows].astype(np.float32)
-    means = csr_array((shares, (rows, neighbours)), shape=(len(features),) * 2) @ features
-    return centred_unit_length(features + means, np.zeros(1))
 
 
 def _rarity_in_class(features: np.ndarray, units: np.ndarray, is_trusted: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The feature spaces in which examples are compared."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,14 +20,22 @@ class Space:
     features: np.ndarray
     unseen: np.ndarray
 
+    @property
+    def unseen_features(self) -> np.ndarray:
+        """Without a copy where that is all of them."""
+        return (
+            self.features if len(self.unseen) == len(self.features) else self.features[self.unseen]
+        )
+
 
 def open_spaces(examples: pd.DataFrame, packed: Path, representations: list[Path]) -> list[Space]:
     """The embeddings where there are any, else what the split-A networks made of the inputs."""
     inputs = Packed.open(packed)
     if inputs.kind != "features":
         return _network_spaces(examples, representations)
-    features = inputs.array[inputs.positions(examples["example_id"])]
-    return [Space(centred_unit_length(features, np.zeros(1)), np.arange(len(examples)))]
+    scale = partial(centred_unit_length, centre=np.zeros(1))
+    features = inputs.gather(inputs.positions(examples["example_id"]), scale)
+    return [Space(features, np.arange(len(examples)))]
 
 
 def _network_spaces(examples: pd.DataFrame, representations: list[Path]) -> list[Space]:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from torch.nn.functional import cross_entropy, pad
 
 from twotails.config.scores import Vog
 from twotails.models.devices import autocast
+from twotails.models.frozen import frozen
 from twotails.models.rows import Rows
+from twotails.models.shrinking import Shrinking
 
 
 def input_gradients(model: nn.Module, inputs: Tensor, labels: Tensor, settings: Vog) -> Tensor:
@@ -62,18 +65,21 @@ class GradientSpread:
         self.mean = self.squares = torch.zeros(())
 
     def add(self, gradients: Tensor) -> None:
+        """Takes the tensor over, and may overwrite it."""
         if self.window:
             self.recent.append(gradients)
             return
+        if self.count == 0:
+            self.mean, self.squares = torch.zeros_like(gradients), torch.zeros_like(gradients)
         self.count += 1
-        deviation = gradients - self.mean
-        self.mean = self.mean + deviation / self.count
-        self.squares = self.squares + deviation * (gradients - self.mean)
+        deviation = gradients.sub_(self.mean)
+        self.mean.add_(deviation, alpha=1 / self.count)
+        self.squares.addcmul_(deviation, deviation, value=1 - 1 / self.count)
 
     def per_pixel(self) -> Tensor:
         if self.window:
             return torch.stack(list(self.recent)).std(dim=0, correction=0)
-        return (self.squares / self.count).clamp_(min=0).sqrt_()
+        return (self.squares / self.count).sqrt_()
 
     def state(self) -> dict[str, Tensor]:
         if self.window:
@@ -93,14 +99,11 @@ def update_vog(spread: GradientSpread, model: nn.Module, rows: Rows, settings: V
 
     Shape (rows,), before the z-score within classes. Higher is harder.
     """
-    model.eval()
-    trainable = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    model.requires_grad_(False)
-    gradients = [
-        input_gradients(model, rows.inputs.normalise(batch.stored), batch.labels, settings)
-        for batch in rows.batches(settings.batch_size)
-    ]
-    for parameter in trainable:
-        parameter.requires_grad_(True)
+    with frozen(model) as network:
+        differentiate = Shrinking(partial(input_gradients, network, settings=settings))
+        gradients = [
+            differentiate(rows.inputs.normalise(batch.stored), batch.labels)
+            for batch in rows.batches(settings.batch_size)
+        ]
     spread.add(torch.cat(gradients))
     return spread.per_pixel().mean(dim=1).cpu().numpy()

@@ -1,5 +1,6 @@
 """VoG over a run's saved checkpoints, in bounded memory."""
 
+from collections.abc import Iterator
 from math import ceil, prod
 from pathlib import Path
 
@@ -19,27 +20,20 @@ VALUES_AT_ONCE = 2**26
 
 def score_checkpoints(
     model: nn.Module, manifest: Manifest, rows: Rows, settings: Vog
-) -> pd.DataFrame:
-    """Rows of the raw VoG table: each row's score as it stood at each checkpoint."""
+) -> Iterator[pd.DataFrame]:
+    """Pieces of the raw VoG table: each row's score as it stood at each checkpoint."""
     values_per_token = getattr(model, "width", 1) if rows.inputs.packed.kind == "tokens" else 1
     values_per_row = prod(rows.inputs.shape) * values_per_token * (settings.window or 2)
     chunk_count = max(1, ceil(len(rows) * values_per_row / VALUES_AT_ONCE))
     chunks = np.array_split(np.arange(len(rows)), chunk_count)
     progress = Progress("gradients", len(rows) * len(manifest.epochs))
-    scores = np.empty((len(manifest.epochs), len(rows)), dtype=np.float32)
     for chunk in filter(len, chunks):
-        spread = GradientSpread(settings.window)
-        for index, epoch in enumerate(manifest.epochs):
+        spread, some = GradientSpread(settings.window), rows.take(chunk)
+        for epoch in manifest.epochs:
             manifest.load_into(model, epoch)
-            scores[index, chunk] = update_vog(spread, model, rows.take(chunk), settings)
+            scores = update_vog(spread, model, some, settings)
+            yield pd.DataFrame({"epoch": epoch, "row_id": some.row_ids, "raw_vog": scores})
             progress.advance(len(chunk))
-    return pd.DataFrame(
-        {
-            "epoch": np.repeat(manifest.epochs, len(rows)),
-            "row_id": np.tile(rows.row_ids, len(manifest.epochs)),
-            "raw_vog": scores.ravel(),
-        }
-    )
 
 
 def definition(settings: Vog) -> dict:
@@ -47,10 +41,11 @@ def definition(settings: Vog) -> dict:
     return settings.model_dump(include={"target", "label", "window"})
 
 
-def reuse(rolling_vog: Path, manifest: Manifest, rows: Rows, settings: Vog) -> pd.DataFrame | None:
+def reuse(
+    rolling_vog: Path, manifest: Manifest, rows: Rows, settings: Vog
+) -> Iterator[pd.DataFrame] | None:
     """What a rolling run computed, if it is just what the checkpoints would give."""
-    scores = RAW_VOG.read(rolling_vog)
-    has_same_epochs = scores["epoch"].unique().tolist() == manifest.epochs
-    if has_same_epochs and RAW_VOG.notes(rolling_vog) == definition(settings):
-        return scores[scores["row_id"].isin(rows.row_ids)]
+    epochs = [piece["epoch"].iloc[0] for piece in RAW_VOG.pieces(rolling_vog)]
+    if epochs == manifest.epochs and RAW_VOG.notes(rolling_vog) == definition(settings):
+        return (piece[piece["row_id"].isin(rows.row_ids)] for piece in RAW_VOG.pieces(rolling_vog))
     return None

@@ -8,7 +8,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from twotails.report.measures import vog_by_stratum
-from twotails.report.vog_by_epoch import draw_vog_by_epoch
+from twotails.report.vog_by_epoch import draw_vog_by_epoch, sketch_ranks
 from twotails.studies.claims import Claim, Findings, mean_and_sd
 from twotails.studies.results import Results
 from twotails.tables.data import ASSIGNMENTS, CSCORES, TRUTH
@@ -43,7 +43,9 @@ def conclude(experiments: list[Results]) -> Findings:
         },
     )
     for each in experiments:
-        ranks = vog_by_stratum(each.read(VOG), each.read(ASSIGNMENTS), each.read(TRUTH))
+        ranks = sketch_ranks(
+            vog_by_stratum(each.file(VOG), each.read(ASSIGNMENTS), each.read(TRUTH))
+        )
         if not ranks.empty:
             found.figures[f"figure_2_{each.title}"] = draw_vog_by_epoch(ranks)
         if each.settings.estimates_cscores:

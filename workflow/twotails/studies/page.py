@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from twotails.config.base import Settings
 from twotails.config.experiment import StageSettings
 from twotails.report.page.document import render_static
 from twotails.report.page.figures import embed_pngs
@@ -20,7 +21,9 @@ def render_page(settings: StageSettings, claims: pd.DataFrame, tables: Path, fig
         if (file := tables / f"{table.name}.parquet").exists()
     }
     audits = [repeat for each in settings.experiments for repeat in each.repeated()]
-    sections = {each.name: each for each in settings.experiments if each.repeats}
+    sections: dict[str, Settings] = {
+        each.name: each for each in settings.experiments if each.repeats
+    }
     facts = {
         "title": settings.study.name,
         "scale": settings.scale,

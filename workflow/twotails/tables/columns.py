@@ -10,6 +10,7 @@ FLAG = pa.bool_()
 INTEGER = pa.int32()
 SINGLE = pa.float32()
 DOUBLE = pa.float64()
+INTEGERS = pa.list_(pa.int32())
 VECTOR = pa.list_(pa.float32())
 
 

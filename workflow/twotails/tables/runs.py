@@ -6,10 +6,12 @@ from twotails.tables.columns import (
     EXAMPLE_ID,
     FLAG,
     INTEGER,
+    INTEGERS,
     ROW_ID,
     SINGLE,
     TEXT,
     VECTOR,
+    added,
     column,
     declare,
     optional,
@@ -49,6 +51,10 @@ HELD_OUT = declare(
     "held_out",
     ROW_ID,
     column("probabilities", VECTOR, "Of each class in sorted order, averaged over the epochs"),
+    added(
+        optional("classes", INTEGERS, "With many classes, the few that `probabilities` are of"),
+        version=2,
+    ),
 )
 
 SUBSET_HITS = declare(

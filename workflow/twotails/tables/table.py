@@ -15,6 +15,7 @@ from twotails.errors import UserError
 from twotails.files import atomic
 
 METADATA_KEY = b"twotails"
+LARGEST_PIECE = 2**22
 ADDED_KEY = b"added_in_version"
 
 Rows: TypeAlias = pd.DataFrame | pa.Table | Mapping[str, Any]
@@ -41,8 +42,13 @@ class Table:
         """Write a table piece by piece. The file appears when the block ends without an error."""
         header = {"table": self.name, "version": self.version, "notes": notes or {}}
         schema = self.schema.with_metadata({METADATA_KEY: json.dumps(header, sort_keys=True)})
-        with atomic(path) as draft, pq.ParquetWriter(draft, schema, compression="zstd") as writer:
-            yield lambda rows: writer.write_table(self._conform(rows))
+        # Floats hardly repeat, and looking for repeats takes most of the time of writing them.
+        repeating = [field.name for field in schema if field.type in (pa.string(), pa.int32())]
+        with (
+            atomic(path) as draft,
+            pq.ParquetWriter(draft, schema, compression="zstd", use_dictionary=repeating) as writer,
+        ):
+            yield lambda rows: writer.write_table(self._conform(rows), LARGEST_PIECE)
 
     def read(self, path: Path, columns: list[str] | None = None) -> pd.DataFrame:
         return self.read_arrow(path, columns).to_pandas()
@@ -52,11 +58,33 @@ class Table:
             return self._fill(file.read(columns), columns)
 
     def batches(
-        self, path: Path, size: int, columns: list[str] | None = None
+        self, path: Path, size: int, columns: list[str] | None = None, span: range | None = None
     ) -> Iterator[pa.RecordBatch]:
+        """Of all the rows, or of those in `span`."""
         with self._open(path) as file:
-            for batch in file.iter_batches(size, columns=columns):
-                yield self._fill(batch, columns)
+            wanted, start = range(file.metadata.num_rows) if span is None else span, 0
+            # One reader over many row groups would keep memory for each of them.
+            for group in range(file.num_row_groups):
+                for batch in file.iter_batches(size, [group], columns, use_threads=False):
+                    part = batch[max(wanted.start - start, 0) : max(wanted.stop - start, 0)]
+                    start += len(batch)
+                    if len(part):
+                        yield self._fill(part, columns)
+
+    def pieces(self, path: Path) -> Iterator[pd.DataFrame]:
+        """As they were appended."""
+        with self._open(path) as file:
+            for group in range(file.num_row_groups):
+                yield self._fill(file.read_row_group(group), None).to_pandas()
+
+    def read_where(self, path: Path, column: str, value: int) -> pd.DataFrame:
+        """Skips the pieces that hold no such row."""
+        with self._open(path) as file:
+            at, groups = file.schema_arrow.get_field_index(column), range(file.num_row_groups)
+            spans = [file.metadata.row_group(group).column(at).statistics for group in groups]
+            wanted = [g for g in groups if not spans[g] or spans[g].min <= value <= spans[g].max]
+            rows = self._fill(file.read_row_groups(wanted), None).to_pandas()
+        return rows[rows[column] == value]
 
     def count(self, path: Path) -> int:
         with self._open(path) as file:
@@ -89,7 +117,7 @@ class Table:
         if not path.is_file():
             raise UserError(f"{path} is missing. Run the audit or the workflow again to write it.")
         try:
-            file = pq.ParquetFile(path)
+            file = pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20)
         except (pa.ArrowInvalid, OSError) as error:
             raise UserError(f"{path} is damaged ({error}). Delete it and run again.") from error
         with file:

@@ -1,7 +1,7 @@
 """What is recorded after each epoch."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,11 @@ import torch
 from torch import Tensor, nn
 
 from twotails.models.devices import autocast
+from twotails.models.frozen import frozen
 from twotails.models.rows import Batch, Rows
+from twotails.models.shrinking import Shrinking
 from twotails.tables.runs import DYNAMICS
-from twotails.tables.vectors import to_list_column
+from twotails.training.class_sums import ClassSums
 from twotails.training.state import RunState
 
 
@@ -25,14 +27,21 @@ class Observer:
         return {}
 
 
-@torch.no_grad()
 def logit_batches(model: nn.Module, rows: Rows, batch_size: int) -> Iterator[tuple[Tensor, Batch]]:
-    """In eval mode and fp32, on the un-augmented inputs."""
-    model.eval()
+    with frozen(model) as network:
+        yield from _outputs(network, rows, batch_size)
+
+
+@torch.no_grad()
+def _outputs(
+    network: Callable[[Tensor], Tensor], rows: Rows, batch_size: int
+) -> Iterator[tuple[Tensor, Batch]]:
+    """In fp32, on the un-augmented inputs."""
+    shrinking = Shrinking(network)
     for batch in rows.batches(batch_size):
         with autocast(rows.device):
-            logits = model(rows.inputs.normalise(batch.stored))
-        yield logits.float(), batch
+            outputs = shrinking(rows.inputs.normalise(batch.stored))
+        yield outputs.float(), batch
 
 
 def predict(model: nn.Module, rows: Rows, batch_size: int) -> np.ndarray:
@@ -53,13 +62,16 @@ def represent(model: nn.Module, rows: Rows, batch_size: int) -> np.ndarray:
         for layer in model.modules()
         if isinstance(layer, nn.Linear)
     ]
-    features = [
-        (seen[0] if seen else logits).flatten(1).float()
-        for logits, _ in logit_batches(model, rows, batch_size)
-    ]
+    with frozen(model) as network:
+
+        def last_input(inputs: Tensor) -> Tensor:
+            logits = network(inputs)
+            return (seen[0] if seen else logits).flatten(1)
+
+        features = [each.cpu() for each, _ in _outputs(last_input, rows, batch_size)]
     for hook in hooks:
         hook.remove()
-    return torch.cat(features).cpu().numpy()
+    return torch.cat(features).numpy()
 
 
 class DynamicsRecorder(Observer):
@@ -73,23 +85,21 @@ class DynamicsRecorder(Observer):
         self.run = run
         self.is_trained = rows.halves == trained_half
         self.batch_size = batch_size
-        self.probability_sums = torch.zeros(len(rows), len(rows.classes), device=rows.device)
+        self.sums = ClassSums(rows)
 
     def state(self) -> dict[str, Tensor]:
-        return {"probability_sums": self.probability_sums}
+        return self.sums.tensors
 
     def held_out(self) -> dict[str, Any]:
         """The rows of the held-out table."""
-        sums = self.probability_sums.cpu().numpy()[~self.is_trained]
-        means = to_list_column(sums / sums.sum(axis=1, keepdims=True))
-        return {"row_id": self.rows.row_ids[~self.is_trained], "probabilities": means}
+        return {"row_id": self.rows.row_ids[~self.is_trained]} | self.sums.columns(~self.is_trained)
 
     def __call__(self, model: nn.Module, epoch: int) -> dict[str, float]:
         measures = []
         for logits, batch in logit_batches(model, self.rows, self.batch_size):
             labels = batch.labels[:, None]
             probabilities = logits.softmax(dim=1)
-            self.probability_sums[batch.span] += probabilities
+            self.sums.add(batch.span, probabilities)
             confidence = probabilities.gather(1, labels)[:, 0]
             best_other = logits.scatter(1, labels, -torch.inf).amax(dim=1)
             measures.append((confidence, logits.gather(1, labels)[:, 0] - best_other))

@@ -23,9 +23,9 @@ def phase_trainer(
     checkpoint_every: int | None = None,
 ) -> tuple[Trainer, DynamicsRecorder]:
     half = rows.half(trained_half)
-    recorder = DynamicsRecorder(
-        rows, run, trained_half=trained_half, batch_size=2 * settings.batch_size
-    )
+    is_light = rows.inputs.packed.kind == "features"
+    batch_size = settings.batch_size * (8 if is_light else 2)
+    recorder = DynamicsRecorder(rows, run, trained_half=trained_half, batch_size=batch_size)
     trainer = Trainer(
         model,
         half,

@@ -3,17 +3,18 @@
 import json
 import os
 import shutil
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file
 from torch import Tensor
 
 from twotails.config.base import Settings
-from twotails.files import atomic, hash_file, hash_text, remove
+from twotails.files import atomic, hash_file, hash_text, remove, write_text
 from twotails.models.checkpoints import save_tensors
 from twotails.progress import log
 from twotails.tables.runs import CHECKPOINTS
@@ -22,13 +23,15 @@ from twotails.tables.table import Notes, Table
 History = list[dict[str, float]]
 Parts = dict[str, dict[str, Tensor]]
 
+STATES_KEPT = 2
+
 
 class RunState:
     """An epoch's pieces are written first and `save` comes last, so a kill loses one epoch."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.latest = folder / "latest.safetensors"
+        self._checksums: dict[str, int] = {}
 
     def piece(self, table: Table, epoch: int) -> Path:
         return self.folder / f"{table.name}-{epoch:03}.parquet"
@@ -37,22 +40,47 @@ class RunState:
         return self.folder / f"epoch-{epoch:03}.safetensors"
 
     def save(self, parts: Parts, history: History) -> None:
+        """Keeps the state before this one too, with the checksum of each file that they rest on."""
+        epoch = len(history)
+        for file in sorted(self.folder.glob(f"[!.]*-{epoch:03}.*")):
+            self._checksums[file.name] = _checksum(file)
         tensors = {f"{part}/{key}": value for part in parts for key, value in parts[part].items()}
-        save_tensors(self.latest, tensors, {"history": json.dumps(history)})
+        file = self.folder / f"state-{epoch:03}.safetensors"
+        save_tensors(file, tensors)
+        record = {"history": history, "files": self._checksums | {file.name: _checksum(file)}}
+        write_text(file.with_suffix(".json"), json.dumps(record))
+        for older in self.folder.glob(f"state-{epoch - STATES_KEPT:03}.*"):
+            older.unlink()
 
     def load(self) -> tuple[Parts, History]:
+        """The last state that is whole. What came after it is removed."""
         parts: Parts = defaultdict(dict)
-        if not self.latest.exists():
-            return parts, []
-        try:
-            with safe_open(self.latest, "pt") as file:
-                for name in file.keys():  # noqa: SIM118 (not a dict)
+        history: History = []
+        for file in sorted(self.folder.glob("state-*.json"), key=_epoch_of, reverse=True):
+            if record := self._read_if_whole(file):
+                for name, tensor in load_file(file.with_suffix(".safetensors")).items():
                     part, _, key = name.partition("/")
-                    parts[part][key] = file.get_tensor(name).clone()
-                return parts, json.loads(file.metadata()["history"])
-        except SafetensorError:
-            log.warning("%s is damaged, so this run starts again", self.latest)
-            return parts, []
+                    parts[part][key] = tensor.clone()
+                history = record["history"]
+                files = record["files"].items()
+                self._checksums = {n: sum_ for n, sum_ in files if not n.startswith("state-")}
+                break
+        for file in self.folder.glob("*-[0-9]*.*"):
+            if file.name.startswith(".draft") or _epoch_of(file) > len(history):
+                file.unlink()
+        return parts, history
+
+    def _read_if_whole(self, file: Path) -> dict | None:
+        suspect = file
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            record = json.loads(file.read_bytes())
+            for name, checksum in record["files"].items():
+                if _checksum(suspect := self.folder / name) != checksum:
+                    break
+            else:
+                return record
+        log.warning("%s is damaged or missing, so training goes back to before it", suspect)
+        return None
 
     def publish_table(self, table: Table, path: Path, epochs: int, notes: Notes) -> None:
         with table.appending(path, notes) as append:
@@ -76,6 +104,19 @@ class RunState:
             "sha256": [hash_file(file) for file in files],
         }
         CHECKPOINTS.write(manifest, listing, notes)
+
+
+def _epoch_of(file: Path) -> int:
+    return int(file.stem.rpartition("-")[2])
+
+
+def _checksum(file: Path) -> int:
+    """CRC-32 finds damage as well as a hash does, and this runs after every epoch."""
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 @contextmanager

@@ -74,6 +74,12 @@ class Trainer:
                 f"training diverged in epoch {epoch}: the loss or the logits are NaN or infinite. "
                 f"Lower `{self.section}.learning_rate` (now {self.settings.learning_rate:g})."
             ) from None
+        except torch.OutOfMemoryError:
+            # Unlike in scoring, a smaller batch would change the result, so the user decides.
+            raise UserError(
+                f"the GPU ran out of memory in training. Lower `{self.section}.batch_size` "
+                f"(now {self.settings.batch_size}), or use a larger card."
+            ) from None
         self.policy.after_epoch(self.model, epoch)
         return figures
 

@@ -10,7 +10,7 @@ from twotails.data.readers.listing import Listing
 from twotails.errors import UserError, suggest
 from twotails.seeds import derive_seed
 
-MOST_EXAMPLES = 200_000  # The search for neighbours is exact, so its time is quadratic.
+MOST_EXAMPLES = 1_000_000  # The later stages hold every example's features in memory.
 
 
 def narrow(listing: Listing, settings: Data) -> Listing:

@@ -1,0 +1,92 @@
+"""Speed beside the alternatives: each pair runs in turn, and the median ratio is reported.
+
+envs/run python tests/benchmarks/speed.py [--rows N] [--json FILE] [--gpu]
+
+The images are CIFAR-10's where TWOTAILS_DATA is set, and made up otherwise.
+"""
+
+import argparse
+import json
+import platform
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import torch
+from joblib import cpu_count
+from speed_audit import compare_audits, compare_embedding, time_idle_commands, write_images
+from speed_training import compare_training, compare_vog
+from tabulate import tabulate
+
+# On a CPU, and on a GPU.
+TARGETS = {
+    "train_vs_plain": (1.8, 3),
+    "train_vs_floor": (0.9, 0.85),
+    "vog_vs_single": (8, 100),
+    "vog_vs_batched": (1.8, 2),
+    "embed_vs_plain": (1.2, 3),
+    "audit_vs_cleanlab": (1, 1),
+}
+PARTS = ("train", "vog", "resnet9", "embed", "audit")
+# A CPU takes this many times as long over a ResNet-9 as over the small CNN.
+RESNET_COST = 30
+
+
+def measure(folder, rows, device, parts, rounds):
+    """Ratios in which higher is faster, and the other figures."""
+    write_images(folder / "images", rows)
+    is_gpu, figures = device == "cuda", {}
+    model, some = ("resnet9", rows) if is_gpu else ("small_cnn", min(rows, 4000))
+    if "train" in parts:
+        figures |= compare_training(folder, model, some, device, rounds)
+    if "vog" in parts:
+        figures |= compare_vog(folder, model, some // 2, device, rounds)
+    if "resnet9" in parts and not is_gpu:
+        few = max(some // RESNET_COST, 16)
+        slow = compare_training(folder, "resnet9", 2 * few, device, rounds)
+        slow |= compare_vog(folder, "resnet9", few // 2, device, rounds)
+        figures |= {f"resnet9 {name}": value for name, value in slow.items()}
+    if "embed" in parts:
+        figures |= compare_embedding(folder, rows if is_gpu else min(rows, 160), device, rounds)
+    if "audit" in parts:
+        figures |= compare_audits(folder, device) | time_idle_commands(folder, device)
+    return figures
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=6000, help="the images of the whole audit")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="write the six ratios here")
+    parser.add_argument("--gpu", action="store_true", help="run the GPU tests, then on the GPU")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--rounds", type=int, default=5, help="for all pairs but the whole audit")
+    arguments = parser.parse_args()
+    if arguments.rows < 100:
+        parser.error("--rows must be 100 or more")
+    if arguments.gpu:
+        if not torch.cuda.is_available():
+            sys.exit("--gpu needs a CUDA device, and torch finds none.")
+        tests = Path(__file__).parents[1] / "unit/test_devices.py"
+        subprocess.run([sys.executable, "-m", "pytest", "-q", "-n0", tests], check=True)
+    torch.set_num_threads(cpu_count())
+    with tempfile.TemporaryDirectory() as folder:
+        device = "cuda" if arguments.gpu else "cpu"
+        figures = measure(Path(folder), arguments.rows, device, arguments.parts, arguments.rounds)
+
+    ratios = {name: figures.pop(name) for name in TARGETS if name in figures}
+    lines = [
+        (name, ratio, target, "met" if ratio >= target else "missed")
+        for name, ratio in ratios.items()
+        for target in [TARGETS[name][arguments.gpu]]
+    ]
+    hardware = torch.cuda.get_device_name() if arguments.gpu else platform.machine()
+    print(f"{hardware}, {cpu_count()} cores, torch {torch.__version__}, {arguments.rows:,} rows\n")
+    print(tabulate(lines, ["", "ratio", "target", ""], floatfmt=".2f"), end="\n\n")
+    print(tabulate(figures.items(), floatfmt=".5g"))
+    if arguments.json:
+        arguments.json.write_text(json.dumps(ratios, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+"""What takes over past the sizes where the exact methods hurt."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy.sparse import csr_array
+from sklearn.metrics import f1_score
+
+from in_process import audit_embeddings, blobs
+from made_up import make_rows
+from twotails.data import neighbours
+from twotails.data.neighbours import centred_unit_length, nearest
+from twotails.data.stratify import flip_labels
+from twotails.scores import ridge, shortlists
+from twotails.scores.even_noise import infer_from_shortlists
+from twotails.scores.ridge import Refit, held_out_scores
+from twotails.tables.runs import HELD_OUT
+from twotails.tables.vectors import to_matrix
+from twotails.training.class_sums import ClassSums
+
+
+@pytest.mark.parametrize("unit_size", [1, 4, 30, 1000])
+def test_the_index_finds_nearly_the_exact_neighbours_and_none_of_the_own_unit(
+    monkeypatch, unit_size
+):
+    features = centred_unit_length(blobs([100] * 30, spread=0.7)[0])
+    rows, units = np.arange(3000), np.arange(3000) // unit_size
+    exact = nearest(features, units, rows, count=10)
+    monkeypatch.setattr(neighbours, "EXACT_UP_TO", 2500)
+    found = nearest(features, units, rows, count=10, compared=600)
+    assert found["query"].tolist() == exact["query"].tolist()
+    assert (units[found["query"]] != units[found["neighbour"]]).all()
+    assert len(found.merge(exact, on=["query", "neighbour"])) > 0.9 * len(exact)
+    cosines = (features[found["query"]] * features[found["neighbour"]]).sum(axis=1)
+    np.testing.assert_allclose(found["distance"], 1 - cosines, atol=1e-5)
+    assert found.groupby("query")["distance"].is_monotonic_increasing.all()
+
+
+def test_a_ridge_fitted_to_a_sample_scores_every_row_without_its_own_label(monkeypatch):
+    monkeypatch.setattr(ridge, "FITTED_ROWS", 100)
+    monkeypatch.setattr(ridge, "PENALTIES", (2.0,))
+    features, labels = blobs([200, 200])
+    refits = [Refit(np.ones(400), [np.arange(fold, 400, 4) for fold in range(4)])]
+    swapped = np.where(np.arange(400) % 4 == 0, 1 - labels, labels)
+    before, after = (
+        held_out_scores(centred_unit_length(features), each, 2, refits)[0]
+        for each in (labels, swapped)
+    )
+    assert (before.argmax(axis=1) == labels).mean() > 0.97
+    np.testing.assert_allclose(before[::4], after[::4], atol=1e-4)
+
+
+def test_the_largest_sums_of_many_classes_are_kept(tmp_path):
+    rows = make_rows(tmp_path, np.ones((300, 2), np.float32), np.arange(300), kind="features")
+    generator = torch.Generator().manual_seed(0)
+    usual = 4 * torch.randn(300, 300, generator=generator)
+    epochs = [(usual + torch.randn(300, 300, generator=generator)).softmax(1) for _ in range(5)]
+    sums = ClassSums(rows)
+    for probabilities in epochs:
+        sums.add(slice(None), probabilities)
+    kept = {name: to_matrix(each) for name, each in sums.columns(np.ones(300, bool)).items()}
+    exact = np.take_along_axis(torch.stack(epochs).mean(0).numpy(), kept["classes"], axis=1)
+    assert kept["classes"].shape == (300, 16)
+    np.testing.assert_allclose(kept["probabilities"], exact, atol=0.06)
+    best = torch.stack(epochs).mean(0).topk(16).values.sum(dim=1).numpy()
+    assert (best - exact.sum(axis=1)).max() < 0.03
+
+
+@pytest.mark.parametrize("rate", [0.02, 0.3])
+def test_labels_drawn_with_even_noise_give_back_its_rate(rate):
+    rng, count, classes = np.random.default_rng(0), 3000, 300
+    evidence = rng.normal(size=(count, classes)) + 5 * np.eye(classes)[np.arange(count) % classes]
+    truth = (3 * evidence + rng.gumbel(size=evidence.shape)).argmax(axis=1)
+    labels = flip_labels(truth, rate, rng)
+    listed = shortlists.shortlist(labels, csr_array(evidence))
+    source = np.column_stack([np.take_along_axis(evidence, listed, axis=1), np.zeros(count)])
+    wrong = 1 - infer_from_shortlists([source], [source], classes).probabilities[:, 0]
+    assert wrong.mean() == pytest.approx(rate, abs=0.015)
+    assert (labels != truth)[wrong > 0.5].mean() == pytest.approx(
+        wrong[wrong > 0.5].mean(), abs=0.08
+    )
+
+
+def test_shortlists_find_the_flips_that_all_classes_would(tmp_path, monkeypatch):
+    features, truth = blobs([20] * 30, spread=0.8)
+    labels = flip_labels(truth, 0.1, np.random.default_rng(0))
+    whole = audit_embeddings(tmp_path / "whole", features, labels)
+    monkeypatch.setattr(shortlists, "MOST_CLASSES", 20)
+    short = audit_embeddings(tmp_path / "short", features, labels)
+    assert to_matrix(HELD_OUT.read_arrow(short.files["held_out"][0])["classes"]).shape[1] == 16
+    scores = [f1_score(labels != truth, found.is_flagged) for found in (whole, short)]
+    assert scores[1] > max(scores[0] - 0.03, 0.9)
+    suggested = short.verdicts["suggested_label"].astype(int)
+    assert (suggested == truth)[short.is_flagged].mean() > 0.9
+    assert set(pd.read_parquet(short.files["confusions"])["true_label"]) <= set(map(str, range(30)))
+
+
+def test_shortlists_accuse_nobody_when_labels_are_unrelated_to_the_data(tmp_path, monkeypatch):
+    monkeypatch.setattr(shortlists, "MOST_CLASSES", 20)
+    found = audit_embeddings(tmp_path, blobs([400])[0], np.arange(400) % 25)
+    assert set(found.verdicts["verdict"]) == {"undetermined"}

@@ -1,0 +1,68 @@
+"""What each release stored still opens. Add a folder under tests/stored, and never change one."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+import torch
+
+from projects import ROOT, twotails
+from twotails.config.experiment import Config
+from twotails.config.loading import load
+from twotails.models.build import build_model
+from twotails.models.checkpoints import Manifest
+from twotails.models.rows import Rows
+from twotails.tables import data, evaluation, runs, scores, studies
+from twotails.tables.table import Table
+from twotails.training.observers import logit_batches
+
+TABLES = {
+    table.name: table
+    for module in (data, evaluation, runs, scores, studies)
+    for table in vars(module).values()
+    if isinstance(table, Table)
+}
+
+pytestmark = pytest.mark.parametrize(
+    "release", sorted(ROOT.glob("tests/stored/*")), ids=lambda folder: folder.name
+)
+
+
+def test_every_table_opens_whole(release):
+    opened = set()
+    for file in (release / "results").rglob("*.parquet"):
+        name = json.loads(pq.read_schema(file).metadata[b"twotails"])["table"]
+        stored = pd.read_parquet(file)
+        pd.testing.assert_frame_equal(TABLES[name].read(file)[list(stored)], stored)
+        opened.add(name)
+    assert len(opened) >= 30
+
+
+def test_its_config_builds_a_model_whose_checkpoint_gives_the_recorded_curve(release):
+    (experiment,) = load(Config, release / "config.yaml").experiments
+    results = release / "results" / experiment.name
+    run = results / "runs/split_a/seed-0/half-0"
+    rows = Rows.load(
+        results / "packed.parquet", results / "assignments.parquet", torch.device("cpu")
+    )
+    model, manifest = (
+        build_model(experiment.model, rows, seed=1),
+        Manifest(run / "checkpoints.parquet"),
+    )
+    manifest.load_into(model, manifest.epochs[0])
+    ((logits, batch),) = logit_batches(model, rows, len(rows))
+    recorded = runs.DYNAMICS.read(run / "dynamics.parquet").query(f"epoch == {manifest.epochs[0]}")
+    confidence = logits.softmax(dim=1)[range(len(rows)), batch.labels]
+    np.testing.assert_allclose(confidence, recorded["confidence"], atol=1e-4)
+
+
+def test_its_verdicts_are_exported(release, tmp_path):
+    shutil.copytree(release, tmp_path / "old")
+    twotails(tmp_path / "old", "export results/patterns --to ../cleaned.parquet")
+    cleaned = pd.read_parquet(tmp_path / "cleaned.parquet")
+    verdicts = pd.read_parquet(release / "results/patterns/verdicts.parquet")
+    labels = cleaned.loc[verdicts["example_id"].astype(int), "label"].astype(str)
+    assert labels.tolist() == verdicts["suggested_label"].tolist() != verdicts["label"].tolist()

@@ -1,0 +1,81 @@
+"""A job forked from the server behaves as one that started by itself."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from twotails.warm import SOCKET_VARIABLE, server
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the server runs on Linux only")
+
+SCRIPT = """
+import os, sys, time
+import numpy, threadpoolctl
+if __name__ == "__main__":
+    exec(sys.argv[1])
+"""
+
+
+@pytest.fixture(params=["warm", "cold"])
+def start(request, tmp_path, monkeypatch):
+    monkeypatch.setenv(SOCKET_VARIABLE, str(tmp_path / "nobody listens"))
+    (tmp_path / "job.py").write_text(SCRIPT)
+    process = server.start() if request.param == "warm" else None
+
+    def job(code, **environment):
+        command = [sys.executable, "-Pm", "twotails.warm", tmp_path / "job.py", code]
+        pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen(
+            command, cwd=tmp_path, env=os.environ | environment, text=True, **pipes
+        )
+
+    job.parent = process.pid if process else os.getpid()
+    yield job
+    if process:
+        process.communicate(timeout=10)
+        assert not Path(os.environ[SOCKET_VARIABLE]).parent.exists()
+
+
+def test_it_gets_its_own_folder_environment_and_threads(start, tmp_path):
+    code = "print(os.getppid(), os.getcwd(), os.environ['WORD'],"
+    code += "threadpoolctl.threadpool_info()[0]['num_threads'], sep='|')"
+    for threads in {"1", str(min(2, os.cpu_count()))}:
+        pools = dict.fromkeys(server.NO_THREADS, threads)
+        output = start(code, WORD="naïve 'word'", **pools).communicate()[0]
+        assert output == f"{start.parent}|{tmp_path}|naïve 'word'|{threads}\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "said"),
+    [
+        ("sys.exit()", 0, ""),
+        ("sys.exit(3)", 3, ""),
+        ("sys.exit('why')", 1, "why\n"),
+        ("1 / 0", 1, "ZeroDivisionError: division by zero\n"),
+    ],
+)
+def test_it_ends_as_the_script_does(start, code, status, said):
+    job = start(code)
+    assert job.communicate()[1].endswith(said)
+    assert job.returncode == status
+
+
+def test_a_job_that_is_killed_fails(start):
+    job = start("os.kill(os.getpid(), 9)")
+    job.communicate()
+    assert job.returncode != 0
+
+
+def test_killing_the_command_ends_the_job(start):
+    job = start("print(os.getpid(), flush=True); time.sleep(60)")
+    pid, began = int(job.stdout.readline()), time.monotonic()
+    job.kill()
+    job.communicate()
+    while psutil.pid_exists(pid):
+        assert time.monotonic() - began < 10
+        time.sleep(0.01)

@@ -1,0 +1,25 @@
+"""Before any training, say how much disk the checkpoints will take, and stop if it is not there."""
+
+from pathlib import Path
+
+import torch
+
+from twotails.config.experiment import StageSettings
+from twotails.files import write_text
+from twotails.models.build import build_model
+from twotails.models.rows import Rows
+from twotails.progress import log
+from twotails.stage import run_stage
+from twotails.training.disk import require_room
+
+
+def main(settings: StageSettings, *, packed: Path, assignments: Path, forecast: Path) -> None:
+    model = build_model(settings.model, Rows.load(packed, assignments, torch.device("cpu")), seed=0)
+    weight_bytes = sum(tensor.nbytes for tensor in model.state_dict().values())
+    line = require_room(settings, weight_bytes, forecast.parent)
+    log.info("%s", line)
+    write_text(forecast, line + "\n")
+
+
+if __name__ == "__main__":
+    run_stage(main)

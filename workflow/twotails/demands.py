@@ -1,0 +1,124 @@
+"""The threads, memory, time and GPU that each job asks for, from the size of its input."""
+
+from collections.abc import Callable
+from math import ceil
+from pathlib import Path
+from typing import Any, Literal
+
+from twotails.config.experiment import Experiment
+from twotails.costs import (
+    EMBED_SECONDS,
+    READ_SECONDS,
+    RETRAINED_VARIANTS,
+    SCORE_SECONDS,
+    epoch_seconds,
+)
+from twotails.launch import Launcher
+from twotails.stamps import source_bytes
+
+# The sections of the settings that train, and the other kinds of work.
+Work = Literal[
+    "split_a", "split_b", "augmented", "retrain", "cscores", "vog", "embed", "read", "score"
+]
+WITHOUT_GPU = ("read", "score")
+SECONDS_PER_THREAD = {"network": 150, "other": 10}
+MOST_THREADS = 8
+BASE_MB, GPU_MB, BASE_MINUTES = 2500, 3000, 10
+# Assumed, not measured. A job that overruns is retried with more, and resumes.
+GPU_SPEED_UP = 200
+TIME_MARGIN = 3
+USUAL_FILE_BYTES = 20_000
+
+
+class Demands:
+    def __init__(self, launcher: Launcher) -> None:
+        self.launcher = launcher
+        self.plan = launcher.plan
+        self.config = launcher.plan.config
+
+    def threads(self, work: Work) -> Callable[[Any], int]:
+        """Independent of --cores, so that the tables are too."""
+
+        def count(wildcards: Any) -> int:
+            if self.config.threads and work not in ("read", "embed"):
+                return self.config.threads
+            is_network = work not in (*WITHOUT_GPU, "embed")
+            most = MOST_THREADS if self.launcher.is_cluster() else self.launcher.cores
+            if is_network and not self.launcher.is_cluster():
+                most = min(max(1, most // 2), MOST_THREADS)  # The two halves train side by side.
+            each = SECONDS_PER_THREAD["network" if is_network else "other"]
+            return min(most, max(1, ceil(self._seconds(work, wildcards) / each)))
+
+        return count
+
+    def resources(self, work: Work) -> dict[str, Callable[..., Any]]:
+        slurm = self.config.slurm
+
+        def gpus(wildcards: Any) -> int:
+            is_idle = work == "embed" and not self._seconds(work, wildcards)
+            return int(work not in WITHOUT_GPU and not is_idle and self.launcher.uses_gpu())
+
+        def mem_mb(wildcards: Any, attempt: int) -> int:
+            return attempt * (BASE_MB + GPU_MB * gpus(wildcards) + self._megabytes(work, wildcards))
+
+        def runtime(wildcards: Any, threads: int, attempt: int) -> int:
+            speed = GPU_SPEED_UP if gpus(wildcards) and work != "embed" else threads
+            minutes = BASE_MINUTES + ceil(TIME_MARGIN * self._seconds(work, wildcards) / speed / 60)
+            return min(attempt * minutes, slurm.max_minutes)
+
+        def partition(wildcards: Any) -> str | None:
+            return (slurm.gpu_partition if gpus(wildcards) else None) or slurm.partition
+
+        return {
+            "real_cores": lambda wildcards, threads: threads,
+            "gpu": gpus,
+            "mem_mb": mem_mb,
+            "runtime": runtime,
+            "slurm_partition": partition,
+            "slurm_account": lambda wildcards: slurm.account,
+            "gpu_model": lambda wildcards: slurm.gpu_type if gpus(wildcards) else None,
+        }
+
+    def _seconds(self, work: Work, wildcards: Any) -> float:
+        """On one core."""
+        experiment = self.plan.experiments[wildcards.experiment]
+        examples, kind = self._examples_and_kind(experiment)
+        if work in WITHOUT_GPU:
+            return examples * (READ_SECONDS if work == "read" else SCORE_SECONDS)
+        if work == "embed":
+            is_joining = self.config.embed_shards > 1 and "shard" not in wildcards.keys()  # noqa: SIM118
+            return 0 if is_joining else examples * EMBED_SECONDS[kind] / self.config.embed_shards
+        return examples * epoch_seconds(experiment.model) * _passes(work, experiment)
+
+    def _megabytes(self, work: Work, wildcards: Any) -> int:
+        experiment = self.plan.experiments[wildcards.experiment]
+        examples, _ = self._examples_and_kind(experiment)
+        packed = Path(self.plan.paths_of(experiment.name).packed_array)
+        packed_bytes = packed.stat().st_size if packed.exists() else 0
+        # Rolling VoG holds a few floats for each pixel; scoring holds features and neighbours.
+        copies = {"augmented": 8, "score": 2}.get(work, 1)
+        weights = 4000 if experiment.model.name in ("finetune", "wide_resnet") else 0
+        per_example = 3000 if experiment.model.embeds or work != "score" else 30_000
+        return ceil((copies * packed_bytes + per_example * examples) / 1e6) + weights
+
+    def _examples_and_kind(self, experiment: Experiment) -> tuple[int, str]:
+        """Snakemake asks again once a job's inputs exist. Until then this is a guess."""
+        inputs = Path(self.plan.paths_of(experiment.name).inputs)
+        if not inputs.exists():
+            guess = source_bytes(experiment.data) // USUAL_FILE_BYTES or 60_000
+            return min(filter(None, [guess, experiment.data.first, experiment.data.limit])), "image"
+        from twotails.tables.data import INPUTS  # pandas would slow a run with nothing to do.
+
+        return INPUTS.count(inputs), INPUTS.notes(inputs)["kind"]
+
+
+def _passes(work: str, experiment: Experiment) -> float:
+    """Over all the examples. Half of them are trained on in a split, and all are scored."""
+    if work == "vog":
+        epochs = max(
+            experiment.split_a.epochs / 2,
+            experiment.augmented.epochs * bool(experiment.augmented.policies),
+        )
+        return epochs / experiment.checkpoints.every / experiment.vog.shards
+    runs = {"augmented": 2, "retrain": RETRAINED_VARIANTS}.get(work, 1)
+    return runs * getattr(experiment, work).epochs

@@ -1,0 +1,47 @@
+"""A network as it is scored: in eval mode, without weight gradients, and rearranged for speed."""
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+
+@contextmanager
+def frozen(model: nn.Module) -> Iterator[nn.Module]:
+    """Yields a module that computes the same function. `model` keeps its weights."""
+    trainable = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    model.eval().requires_grad_(False)
+    has_batch_norm = any(isinstance(layer, nn.BatchNorm2d) for layer in model.modules())
+    # A user's model may hold what cannot be copied, or reach into its own layers by number.
+    is_ours = all(
+        type(layer).__module__.startswith(("torch.", "twotails.")) for layer in model.modules()
+    )
+    try:
+        yield _streamline(copy.deepcopy(model)) if has_batch_norm and is_ours else model
+    finally:
+        for parameter in trainable:
+            parameter.requires_grad_(True)
+
+
+def _streamline(module: nn.Module) -> nn.Module:
+    if type(module) is not nn.Sequential:
+        for name, child in module.named_children():
+            setattr(module, name, _streamline(child))
+        return module
+    layers: list[nn.Module] = []
+    for layer in _flatten(module):
+        last = layers[-1] if layers else None
+        if type(last) is nn.Conv2d and type(layer) is nn.BatchNorm2d and layer.track_running_stats:
+            layers[-1] = fuse_conv_bn_eval(last, layer)
+        elif type(last) is nn.ReLU and type(layer) is nn.MaxPool2d:
+            layers.insert(-1, layer)  # The two commute, and the ReLU then sees a quarter as much.
+        else:
+            layers.append(_streamline(layer))
+    return nn.Sequential(*layers)
+
+
+def _flatten(layers: nn.Sequential) -> Iterator[nn.Module]:
+    for layer in layers:
+        yield from _flatten(layer) if type(layer) is nn.Sequential else [layer]
