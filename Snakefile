@@ -29,6 +29,7 @@ rule all:
 
 onstart:
     launcher.warm_up()
+    launcher.stop_polling(workflow.scheduler)
 
 
 onsuccess:

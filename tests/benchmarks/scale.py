@@ -33,7 +33,7 @@ def write_embeddings(path, rows, classes):
     """Overlapping subgroups near a space of few dimensions, as real embeddings are."""
     rng = np.random.default_rng(0)
     shape = classes, SUBGROUPS, LATENT_DIMENSIONS
-    centres = 0.7 * (
+    centres = 0.55 * (
         rng.normal(size=(classes, 1, LATENT_DIMENSIONS)) + 0.7 * rng.normal(size=shape)
     )
     lift = rng.normal(size=(LATENT_DIMENSIONS, DIMENSIONS)).astype(np.float32)

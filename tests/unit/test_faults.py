@@ -115,13 +115,17 @@ def test_the_forecast_counts_every_checkpoint_and_refuses_what_cannot_fit(tmp_pa
         seeds=3, checkpoints={"every": 4}, split_a={"epochs": 10}, augmented={"policies": ["none"]}
     )
     assert checkpoint_count(experiment) == 3 * (2 * 3 + 8)
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=5 * 10**9))
-    assert "42 checkpoints will take up to 2.1 GB" in require_room(experiment, 5 * 10**7, tmp_path)
-    with pytest.raises(UserError, match=r"4\.2 GB.*5\.0 GB is free.*checkpoints\.every"):
-        require_room(experiment, 10**8, tmp_path)
-    with (tmp_path / "epoch-004.safetensors").open("wb") as already_there:
-        already_there.truncate(2 * 10**8)
-    assert "4.2 GB" in require_room(experiment, 10**8, tmp_path)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**10))
+    first, second = tmp_path / "first", tmp_path / "second"
+    line = require_room(experiment, 5 * 10**7, first, [second])
+    assert line == "Disk: 42 checkpoints will take up to 2.1 GB, and 10.0 GB is free."
+    with pytest.raises(UserError, match=r"needs 12\.3 GB more.*checkpoints\.every"):
+        require_room(experiment, 5 * 10**7, second, [first])
+    stored = first / "runs/split_a/seed-0/half-0/checkpoints/epoch-004.safetensors"
+    stored.parent.mkdir(parents=True)
+    with stored.open("wb") as file:
+        file.truncate(3 * 10**9)
+    assert "2.1 GB" in require_room(experiment, 5 * 10**7, second, [first])
 
 
 class Cramped(torch.nn.Module):

@@ -135,6 +135,14 @@ def test_a_mistake_is_one_message(pets, tmp_path, monkeypatch, line, cause):
     assert snapshot(pets) == before
 
 
+def test_repeats_without_verdicts_end_by_saying_where_they_are(tmp_path):
+    write_embeddings(tmp_path / "data.parquet", *blobs([20, 20]))
+    settings = ["repeats=2", "seeds=1", "second_split=false", "augmented.policies=[none]"]
+    settings += ["augmented.epochs=2"]
+    output = twotails(tmp_path, f"audit data.parquet --out out --set {' --set '.join(settings)}")
+    assert output.splitlines()[-2:] == [f"Results are in out/results/audit-{n}." for n in (0, 1)]
+
+
 def test_init_writes_a_config_that_runs_and_is_never_overwritten(pets, tmp_path):
     command = twotails(tmp_path, "init .").splitlines()[-1]
     pets.rename(tmp_path / "my_data")

@@ -139,6 +139,14 @@ def test_the_published_scale_passes_a_dry_run(tmp_path, name, rule, jobs):
     assert re.search(r"^render_study +1$", output, re.M)
 
 
+def test_a_small_run_cannot_pass_for_the_published_one(smoke):
+    folder = smoke("linear")[1].parents[1]
+    line = "study linear --scale smoke --out 'my study'"
+    assert "--scale" in twotails(folder, f"{line} --set scale=paper", succeeds=False)
+    output = twotails(folder, f"{line} --set device=cpu -- --config scale=paper", succeeds=False)
+    assert "written at smoke scale" in output
+
+
 def test_a_missing_local_copy_is_one_message(tmp_path):
     (tmp_path / "copies").mkdir()
     output = twotails(tmp_path, "study rare --out out --data copies", succeeds=False)

@@ -11,6 +11,7 @@ rule check_disk:
         forecast=paths.disk,
     log:
         paths.log("check_disk"),
+    priority: 50
     localrule: True
     conda:
         CONDA
@@ -19,11 +20,13 @@ rule check_disk:
     params:
         python=launcher.python,
         script=SCRIPTS / "check_disk.py",
+        others=plan.other_folders,
     shell:
         "{params.python:q} -Pm twotails.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --packed {input.packed:q} --assignments {input.assignments:q}"
         " --forecast {output.forecast:q}"
+        " --others {params.others:q}"
 
 
 rule train_split_a:

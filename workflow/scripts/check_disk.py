@@ -13,10 +13,12 @@ from twotails.stage import run_stage
 from twotails.training.disk import require_room
 
 
-def main(settings: StageSettings, *, packed: Path, assignments: Path, forecast: Path) -> None:
+def main(
+    settings: StageSettings, *, packed: Path, assignments: Path, others: list[Path], forecast: Path
+) -> None:
     model = build_model(settings.model, Rows.load(packed, assignments, torch.device("cpu")), seed=0)
     weight_bytes = sum(tensor.nbytes for tensor in model.state_dict().values())
-    line = require_room(settings, weight_bytes, forecast.parent)
+    line = require_room(settings, weight_bytes, forecast.parent, others)
     log.info("%s", line)
     write_text(forecast, line + "\n")
 

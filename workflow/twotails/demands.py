@@ -27,7 +27,7 @@ BASE_MB, GPU_MB, BASE_MINUTES = 2500, 3000, 10
 # Assumed, not measured. A job that overruns is retried with more, and resumes.
 GPU_SPEED_UP = 200
 TIME_MARGIN = 3
-USUAL_FILE_BYTES = 20_000
+USUAL_FILE_BYTES, MOST_MAPPED_BYTES = 20_000, 8 * 10**9
 
 
 class Demands:
@@ -35,9 +35,10 @@ class Demands:
         self.launcher = launcher
         self.plan = launcher.plan
         self.config = launcher.plan.config
+        self._guesses: dict[str, int] = {}
 
     def threads(self, work: Work) -> Callable[[Any], int]:
-        """Independent of --cores, so that the tables are too."""
+        """By the machine's real cores, so that `--cores 8` on two gives the same tables."""
 
         def count(wildcards: Any) -> int:
             if self.config.threads and work not in ("read", "embed"):
@@ -59,7 +60,8 @@ class Demands:
             return int(work not in WITHOUT_GPU and not is_idle and self.launcher.uses_gpu())
 
         def mem_mb(wildcards: Any, attempt: int) -> int:
-            return attempt * (BASE_MB + GPU_MB * gpus(wildcards) + self._megabytes(work, wildcards))
+            needed = BASE_MB + GPU_MB * gpus(wildcards) + self._megabytes(work, wildcards)
+            return min(attempt * needed, slurm.max_memory_mb)
 
         def runtime(wildcards: Any, threads: int, attempt: int) -> int:
             speed = GPU_SPEED_UP if gpus(wildcards) and work != "embed" else threads
@@ -95,17 +97,32 @@ class Demands:
         examples, _ = self._examples_and_kind(experiment)
         packed = Path(self.plan.paths_of(experiment.name).packed_array)
         packed_bytes = packed.stat().st_size if packed.exists() else 0
-        # Rolling VoG holds a few floats for each pixel; scoring holds features and neighbours.
-        copies = {"augmented": 8, "score": 2}.get(work, 1)
+        # The array is memory-mapped, so room for it only saves reading. Rolling VoG holds floats
+        # for each pixel, and scoring holds a copy of any embeddings.
+        held = 8 * (wildcards.get("policy") == "rolling") + 2 * (
+            work == "score" and experiment.model.embeds
+        )
         weights = 4000 if experiment.model.name in ("finetune", "wide_resnet") else 0
         per_example = 3000 if experiment.model.embeds or work != "score" else 30_000
-        return ceil((copies * packed_bytes + per_example * examples) / 1e6) + weights
+        return (
+            ceil(
+                (
+                    min(packed_bytes, MOST_MAPPED_BYTES)
+                    + held * packed_bytes
+                    + per_example * examples
+                )
+                / 1e6
+            )
+            + weights
+        )
 
     def _examples_and_kind(self, experiment: Experiment) -> tuple[int, str]:
         """Snakemake asks again once a job's inputs exist. Until then this is a guess."""
         inputs = Path(self.plan.paths_of(experiment.name).inputs)
         if not inputs.exists():
-            guess = source_bytes(experiment.data) // USUAL_FILE_BYTES or 60_000
+            if experiment.name not in self._guesses:
+                self._guesses[experiment.name] = source_bytes(experiment.data) // USUAL_FILE_BYTES
+            guess = self._guesses[experiment.name] or 60_000
             return min(filter(None, [guess, experiment.data.first, experiment.data.limit])), "image"
         from twotails.tables.data import INPUTS  # pandas would slow a run with nothing to do.
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from joblib import cpu_count
 
@@ -52,10 +53,16 @@ class Launcher:
             with suppress(OSError):  # Jobs then start by themselves.
                 self._server = server.start()
 
+    def stop_polling(self, scheduler: Any) -> None:
+        """Snakemake's limit on submissions has no use locally, and cannot be switched off by flag.
+
+        It wakes the scheduler once a second for each job that has ended, which soon takes a core.
+        """
+        if not self.is_cluster():
+            scheduler.job_rate_limiter = None
+
     def say_what_was_found(self) -> None:
-        config = self.plan.config
-        names = [each.name for each in config.repeated_experiments]
-        for name in [config.study.name] if config.study.name else names:
+        for name in self.plan.config.summarised:
             if summary := self._read_if_new(Path(self.plan.paths_of(name).summary)):
                 print(f"\n{summary}", end="", flush=True)
 

@@ -90,6 +90,10 @@ class Plan:
         shards = range(self.config.embed_shards if self.config.embed_shards > 1 else 0)
         return lambda wildcards: [self._paths(wildcards).feature_shard(name, n) for n in shards]
 
+    def other_folders(self, wildcards: Any) -> list[str]:
+        others = self.experiments.keys() - {wildcards.experiment}
+        return [self.paths_of(name).folder for name in sorted(others)]
+
     def subset_hits(self, wildcards: Any) -> list[str]:
         rounds = range(self._experiment(wildcards).cscores.rounds)
         runs = [SUBSETS.format(round=number) for number in rounds]

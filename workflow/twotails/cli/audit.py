@@ -3,7 +3,7 @@
 import argparse
 
 from twotails.cli.options import to_config
-from twotails.cli.workflow import print_summary, run_workflow
+from twotails.cli.workflow import print_summaries, run_workflow
 from twotails.config.experiment import Config
 from twotails.data.ingest import list_data
 from twotails.stamps import check_sources
@@ -17,18 +17,15 @@ def run(arguments: argparse.Namespace) -> None:
     experiment = config.experiments[0]
     check_sources(experiment.data, arguments.out)
     # Snakemake deletes a stage's outputs before it runs, so a typo would undo a finished audit.
-    _, listing, _ = list_data(experiment.data)
-    if arguments.slurm and (shards := min(len(listing.rows) // SHARD_ROWS, MOST_SHARDS)) > 1:
-        given.setdefault("embed_shards", 1 if listing.kind == "features" else shards)
+    listing = list_data(experiment.data)[1]
+    # With or without --slurm, since another number of shards would run the audit again.
+    if (shards := min(len(listing.rows) // SHARD_ROWS, MOST_SHARDS)) > 1:
         if not experiment.model.embeds:  # A head is scored in seconds.
             given["experiments"][0].setdefault("vog", {}).setdefault("shards", shards)
+        elif listing.kind != "features":
+            given.setdefault("embed_shards", shards)
     del listing
-    run_workflow(
-        given,
-        arguments.out,
-        cores=arguments.cores,
-        flags=arguments.snakemake_flags,
-        slurm=arguments.slurm,
-    )
-    if not arguments.snakemake_flags:
-        print_summary(given, arguments.out, experiment.name)
+    flags = arguments.snakemake_flags
+    run_workflow(given, arguments.out, cores=arguments.cores, flags=flags, slurm=arguments.slurm)
+    if not flags:
+        print_summaries(given, arguments.out)

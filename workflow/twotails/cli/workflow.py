@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from joblib import cpu_count
 
 from twotails.cli.options import in_flags
+from twotails.config.experiment import Config
 from twotails.errors import ERROR_MARK, UserError
 from twotails.files import write_text
 from twotails.paths import Paths, project_root
@@ -71,11 +72,14 @@ def _slurm_flags(cores: int | None) -> list[str]:
     return profile + ["--local-cores", str(cores)] * bool(cores)
 
 
-def print_summary(config: dict[str, Any], out: Path, name: str) -> None:
-    """With the results' folder as the user would reach it from here."""
-    folder = Path(config.get("results_dir", "results"), name)
-    summary = Path(Paths(str(out / folder)).summary).read_text(encoding="utf-8")
-    print(in_flags(summary.replace(f" {folder}", f" {out / folder}")), end="")
+def print_summaries(given: dict[str, Any], out: Path) -> None:
+    """With the results' folders as the user would reach them from here."""
+    config = Config.model_validate(given)
+    for name in config.summarised:
+        folder = Path(config.results_dir, name).expanduser()
+        summary = Path(Paths(str(out / folder)).summary)
+        text = summary.read_text("utf-8") if summary.exists() else f"Results are in {folder}.\n"
+        print(in_flags(text.replace(f" {folder}", f" {out / folder}")), end="")
 
 
 def _run_quietly(command: list[str], out: Path) -> None:

@@ -169,6 +169,12 @@ class Config(Settings):
         return [repeat for each in self.experiments for repeat in each.repeated()]
 
     @property
+    def summarised(self) -> list[str]:
+        """The folders whose summaries end a run."""
+        name = self.study.name
+        return [name] if name else [each.name for each in self.repeated_experiments]
+
+    @property
     def experiments_and_self_checks(self) -> list[Experiment]:
         wanted = self.repeated_experiments
         return wanted + [each.self_check_copy() for each in wanted if each.self_check]

@@ -9,8 +9,16 @@ def at_scale(config: dict[str, Any], scale: str) -> dict[str, Any]:
     if isinstance(config.get("experiments"), list):
         scaled["experiments"] = [_fold(each, scale) for each in config["experiments"]]
     if "study" in config:
+        _require_scale(config["study"], scale)
         scaled["study"] = _fold(config["study"], scale)
     return scaled
+
+
+def _require_scale(study: Any, scale: str) -> None:
+    """A study with one empty scale was written at that one, and must not pass for another."""
+    scales = study.get("scales") if isinstance(study, dict) else None
+    if isinstance(scales, dict) and list(scales.values()) == [{}] and scale not in scales:
+        raise ValueError(f"it was written at {next(iter(scales))} scale. Start from the preset")
 
 
 def _fold(section: Any, scale: str) -> Any:

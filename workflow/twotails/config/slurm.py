@@ -16,3 +16,5 @@ class Slurm(Settings):
     """Such as `a100`. Unset: any."""
     max_minutes: PositiveInt = 1440
     """No job asks for longer. Set it to the partition's limit."""
+    max_memory_mb: PositiveInt = 120_000
+    """No job asks for more. Set it to what a node has."""

@@ -19,7 +19,7 @@ def conclude(experiments: list[Results]) -> Findings:
     everything, found, times = all_runs(experiments), Findings(), []
     everything["group"] = np.where(everything["is_mislabeled"], "mislabeled", "clean")
     for data, runs in everything.groupby("data", sort=False):
-        late = learnt_later(runs, "mislabeled", than="clean")
+        late = learnt_later(runs[runs["is_learnt"]], "mislabeled", than="clean")
         soon = forgotten_sooner(runs, "mislabeled", than="clean")
         found.claims += [
             Claim(

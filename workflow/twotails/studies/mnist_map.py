@@ -15,11 +15,13 @@ from twotails.tables.studies import GROUP_TIMES
 LATE_RANK = 0.9
 TYPICAL, COMPLEX = "learnt early, never forgotten", "learnt late, never forgotten"
 ODD, SUSPECT = "learnt early, forgotten", "learnt late, forgotten"
+UNLEARNT = "never learnt"
 CORNERS = {
     TYPICAL: COLOURS["typical"],
     COMPLEX: COLOURS["complex"],
     ODD: COLOURS["rare"],
     SUSPECT: COLOURS["mislabeled"],
+    UNLEARNT: COLOURS["undetermined"],
 }
 
 
@@ -28,7 +30,7 @@ def conclude(experiments: list[Results]) -> Findings:
     claims = [
         Claim(
             "Typical examples are learnt early and never forgotten",
-            "Share never forgotten, of all but the latest-learnt tenth",
+            "Share never forgotten, of those learnt early",
             each_run(runs, lambda run: _share(run, TYPICAL, ODD)),
             above=0.9,
         ),
@@ -40,7 +42,7 @@ def conclude(experiments: list[Results]) -> Findings:
         ),
         Claim(
             "Forgetting parts the late learnt into two kinds",
-            "Share never forgotten, of the latest-learnt tenth",
+            "Share never forgotten, of those learnt late (about a tenth)",
             each_run(runs, lambda run: _share(run, COMPLEX, SUSPECT)),
             above=0.05,
             below=0.95,
@@ -66,11 +68,10 @@ def conclude(experiments: list[Results]) -> Findings:
 
 
 def _with_corners(scores: pd.DataFrame) -> pd.DataFrame:
-    """What was never learnt goes with the late and forgotten."""
-    is_late = scores["learning_rank"] > LATE_RANK
-    is_kept = scores["is_learnt"] & ~scores["is_forgotten"]
-    choices = [is_kept & ~is_late, is_kept, scores["is_learnt"] & ~is_late]
-    return scores.assign(group=np.select(choices, [TYPICAL, COMPLEX, ODD], SUSPECT))
+    """Late is in about the last tenth: those of one epoch stay together."""
+    is_late, is_forgotten = scores["learning_rank"] > LATE_RANK, scores["is_forgotten"]
+    choices = [~scores["is_learnt"], is_late & is_forgotten, is_late, is_forgotten]
+    return scores.assign(group=np.select(choices, [UNLEARNT, SUSPECT, COMPLEX, ODD], TYPICAL))
 
 
 def _share(run: pd.DataFrame, group: str, other: str) -> float:

@@ -14,11 +14,16 @@ from twotails.tables.studies import GROUP_TIMES
 
 
 def conclude(experiments: list[Results]) -> Findings:
-    runs = pd.concat(map(_with_sizes, experiments), ignore_index=True)
+    # The two kinds share their orderings, so pooling them would count each twice.
+    plain = [each for each in experiments if not each.has_flips] or experiments
+    flipped = [each for each in experiments if each.has_flips] or experiments
+    runs, with_flips = (
+        pd.concat(map(_with_sizes, some), ignore_index=True) for some in (plain, flipped)
+    )
     sizes = sorted(runs["size"].unique())
-    runs["group"] = runs["size"].map(_name).mask(runs["is_mislabeled"], "mislabeled")
     rare, common = _name(sizes[0]), _name(sizes[-1])
-    late, soon = learnt_later(runs, rare, than=common), forgotten_sooner(runs, rare, than=common)
+    learnt = runs[runs["is_learnt"]]
+    late, soon = learnt_later(learnt, rare, than=common), forgotten_sooner(runs, rare, than=common)
     claims = [
         Claim(
             "Rare examples are learnt late",
@@ -29,7 +34,7 @@ def conclude(experiments: list[Results]) -> Findings:
         Claim(
             "Rare examples are forgotten late",
             "AUROC of forgetting time, mislabeled against smallest subgroups",
-            forgotten_sooner(runs, "mislabeled", than=rare),
+            forgotten_sooner(with_flips, "mislabeled", than=rare),
             above=0.5,
         ),
         Claim(
@@ -41,13 +46,13 @@ def conclude(experiments: list[Results]) -> Findings:
         ),
         Claim(
             "It depends on the size less than learning time does",
-            "The first AUROC less the third",
-            late - soon,
+            "Distance from 0.5 of the first AUROC, less that of the third",
+            abs(late - 0.5) - abs(soon - 0.5),
             above=0,
         ),
     ]
-    tables = {GROUP_TIMES: group_times(runs, [*map(_name, sizes), "mislabeled"])}
-    return Findings(claims, tables, {"times_by_subgroup_size": _draw(runs)})
+    tables = {GROUP_TIMES: group_times(with_flips, [*map(_name, sizes), "mislabeled"])}
+    return Findings(claims, tables, {"times_by_subgroup_size": _draw(with_flips)})
 
 
 def _name(size: int) -> str:
@@ -55,11 +60,16 @@ def _name(size: int) -> str:
 
 
 def _with_sizes(experiment: Results) -> pd.DataFrame:
-    sizes = experiment.read(EXAMPLES)["subgroup"].value_counts()
-    if sizes.empty:
-        raise UserError(f"this study needs `data.subgroup_column` in {experiment.settings.name!r}.")
-    runs = all_runs([experiment]).dropna(subset="subgroup")
-    return runs.assign(size=runs["subgroup"].map(sizes))
+    """By the size that each subgroup was dealt: `limit` may have left it fewer."""
+    dealt = sorted(experiment.settings.data.subgroup_sizes, reverse=True)
+    if not dealt:
+        raise UserError(f"this study needs `data.subgroup_sizes` in {experiment.settings.name!r}.")
+    examples = experiment.read(EXAMPLES)
+    counts = examples.groupby(["label", "subgroup"]).size()
+    places = counts.groupby("label").rank(method="first", ascending=False).astype(int) - 1
+    sizes = examples.join(places.map(dealt.__getitem__).rename("size"), on=["label", "subgroup"])
+    runs = all_runs([experiment]).merge(sizes[["example_id", "size"]])
+    return runs.assign(group=runs["size"].map(_name).mask(runs["is_mislabeled"], "mislabeled"))
 
 
 def _draw(runs: pd.DataFrame) -> Figure:

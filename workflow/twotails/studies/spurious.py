@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from twotails.data.images import decode_image, image_source
+from twotails.errors import UserError
 from twotails.report.contents import read_contents
 from twotails.report.style import COLOURS
 from twotails.studies.claims import Claim, Findings, auroc, mean_and_sd
@@ -14,7 +15,7 @@ from twotails.studies.figures import draw_rows_of_images
 from twotails.studies.results import Results, all_runs
 from twotails.studies.sst2 import list_earliest
 from twotails.studies.times import each_run, earliest_forgotten_first
-from twotails.tables.data import INPUTS
+from twotails.tables.data import ASSIGNMENTS, INPUTS
 from twotails.tables.studies import BACKGROUND, EARLIEST_FORGOTTEN
 
 EARLIEST_SHARE = 0.02
@@ -23,6 +24,10 @@ EARLIEST, REST = "earliest forgotten", "the rest"
 
 
 def conclude(experiments: list[Results]) -> Findings:
+    for each in experiments:
+        labels, kind = set(each.read(ASSIGNMENTS)["label"]), INPUTS.notes(each.file(INPUTS))["kind"]
+        if kind != "image" or not labels >= {"horse", "airplane"}:
+            raise UserError("this study's claims need images labelled horse and airplane.")
     runs, first = pd.concat(map(_with_backgrounds, experiments), ignore_index=True), experiments[0]
     horses, planes = (runs[runs["label"] == label] for label in ("horse", "airplane"))
     claims = [

@@ -6,10 +6,13 @@ from pathlib import Path
 
 from twotails.config.experiment import Experiment
 from twotails.errors import UserError
+from twotails.files import write_text
+from twotails.paths import Paths
 from twotails.training.state import STATES_KEPT
 
 # A state holds the weights and up to two of the optimiser's slots, and one more is being written.
 WEIGHTS_IN_STATES = 3 * (STATES_KEPT + 1)
+CLAIM = ".bytes_claimed"
 
 
 def checkpoint_count(experiment: Experiment) -> int:
@@ -20,19 +23,38 @@ def checkpoint_count(experiment: Experiment) -> int:
     return len(experiment.seeds) * per_seed
 
 
-def require_room(experiment: Experiment, weight_bytes: int, folder: Path) -> str:
-    """Say what the checkpoints under `folder` will take, and refuse if that does not fit."""
+def require_room(
+    experiment: Experiment, weight_bytes: int, folder: Path, others: list[Path]
+) -> str:
+    """Say what the checkpoints under `folder` will take, and refuse if that does not fit.
+
+    `others` are the folders of the other experiments, which may have claimed some of the disk.
+    """
     count = checkpoint_count(experiment)
-    stored = sum(file.stat().st_size for file in folder.rglob("epoch-*.safetensors"))
-    needed = (count + WEIGHTS_IN_STATES) * weight_bytes - stored
-    free = shutil.disk_usage(folder).free
+    runs = len(experiment.seeds) * (
+        2 * experiment.second_split + len(experiment.augmented.policies)
+    )
+    total = (count + runs * WEIGHTS_IN_STATES) * weight_bytes
+    write_text(folder / CLAIM, str(total))
+    needed, free = sum(map(_still_to_write, [folder, *others])), shutil.disk_usage(folder).free
     forecast = f"{count:,} checkpoints will take up to {_size(count * weight_bytes)}"
     if needed > free:
         raise UserError(
-            f"{forecast}. That and the training state need {_size(needed)} more in {folder}, where "
-            f"{_size(free)} is free. Make room, or raise `checkpoints.every`."
+            f"{forecast}. With the training states and other experiments, {folder.parent} needs "
+            f"{_size(needed)} more, and {_size(free)} is free. Make room, or raise "
+            "`checkpoints.every`."
         )
     return f"Disk: {forecast}, and {_size(free)} is free."
+
+
+def _still_to_write(folder: Path) -> int:
+    claim, after_training = folder / CLAIM, Path(Paths(str(folder)).vog)
+    if not claim.exists():
+        return 0
+    if after_training.exists() and after_training.stat().st_mtime > claim.stat().st_mtime:
+        return 0
+    stored = sum(file.stat().st_size for file in folder.glob("runs/*/*/*/checkpoints/*"))
+    return max(int(claim.read_text()) - stored, 0)
 
 
 def _size(count: int) -> str:
