@@ -162,6 +162,14 @@ def test_classes_narrow_the_data_and_the_test_set(copies):
         read_dataset(Data(name="cifar10", classes=["horse", "aeroplane"]), data_dir=copies)
 
 
+@pytest.mark.parametrize("spelling", ["Good", "good.", "\uff47ood"])
+def test_a_wanted_class_in_another_spelling_is_not_dropped_in_silence(tmp_path, spelling):
+    table = pd.DataFrame({"text": list("abcd"), "label": ["good", "bad", spelling, "other"]})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    found = read_dataset(Data(path=str(tmp_path / "t.csv"), classes=["good", "bad"]))
+    assert f"leaves out {spelling!r}, which" in found.warnings[0]
+
+
 def test_the_merged_set_pairs_four_classes_and_keeps_each_image(copies, tmp_path):
     def read(name):
         examples = read_dataset(Data(name=name), inputs=tmp_path / name, data_dir=copies).examples

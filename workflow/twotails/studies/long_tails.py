@@ -62,8 +62,8 @@ def _gather(experiments: list[Results], table: Table) -> pd.DataFrame:
         each.read(table).assign(data=DATA_SETS.get(each.settings.stratify.kind, each.title))
         for each in experiments
     ]
-    rows = pd.concat(pieces, ignore_index=True)
-    return rows.sort_values("policy", key=lambda names: names.map(POLICIES.index), kind="stable")
+    in_order = {"key": lambda names: names.map(POLICIES.index), "kind": "stable"}
+    return pd.concat([rows.sort_values("policy", **in_order) for rows in pieces], ignore_index=True)
 
 
 def _by_seed(rows: pd.DataFrame, columns: str, measure: str, wanted: list[str]) -> pd.DataFrame:
@@ -122,8 +122,8 @@ def _draw_separation(separation: pd.DataFrame) -> Figure:
         col="data",
         row="target",
         errorbar="sd",
-        height=2.8,
+        height=3,
         aspect=1.35,
     )
     grid.refline(y=0.5, color="0.6", linewidth=0.8).set_titles("{col_name}; target: {row_name}")
-    return grid.set_axis_labels("Epoch", "AUROC, noisy above atypical").figure
+    return grid.set_axis_labels("Epoch", "AUROC, noisy > atypical").figure

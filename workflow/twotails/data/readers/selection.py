@@ -1,12 +1,14 @@
 """The part of a listing that the settings ask for."""
 
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from twotails.config.data import Data
 from twotails.data.readers.listing import Listing
+from twotails.data.readers.wording import name_some
 from twotails.errors import UserError, suggest
 from twotails.seeds import derive_seed
 
@@ -15,7 +17,7 @@ MOST_EXAMPLES = 1_000_000  # The later stages hold every example's features in m
 
 def narrow(listing: Listing, settings: Data) -> Listing:
     """The rows that `classes` and `subgroup_sizes` leave. A test set is not narrowed so."""
-    rows, layout = listing.rows, list(listing.layout)
+    rows, layout, warnings = listing.rows, list(listing.layout), list(listing.warnings)
     if settings.classes:
         known = sorted(set(listing.labelled()["label"]))
         for wanted in settings.classes:
@@ -26,10 +28,21 @@ def narrow(listing: Listing, settings: Data) -> Listing:
                 )
         rows = rows[rows["label"].isin(settings.classes)]
         layout.append(f"{len(settings.classes)} of {len(known)} classes")
+        wanted_letters = set(map(_letters, settings.classes))
+        left_out = [label for label in known if label not in settings.classes]
+        if alike := [label for label in left_out if _letters(label) in wanted_letters]:
+            warnings.append(
+                f"`data.classes` leaves out {name_some(alike)}, which may be a wanted class "
+                "spelt differently."
+            )
     if settings.subgroup_sizes:
         rows = _thin_subgroups(rows, settings)
         layout.append(f"Subgroups of at most {', '.join(map(str, settings.subgroup_sizes))}")
-    return replace(listing, rows=rows.sort_index(), layout=layout)
+    return replace(listing, rows=rows.sort_index(), layout=layout, warnings=warnings)
+
+
+def _letters(label: str) -> str:
+    return "".join(filter(str.isalnum, normalize("NFKC", label).casefold()))
 
 
 def _thin_subgroups(rows: pd.DataFrame, settings: Data) -> pd.DataFrame:
