@@ -20,6 +20,7 @@ def configure(**experiment):
 
 def slices(**experiment):
     plan = Plan(configure(**experiment))
+    plan.stamp_sources()
     return {
         stage: plan.settings(SimpleNamespace(experiment="audit", stage=stage)) for stage in STAGES
     }
@@ -73,7 +74,7 @@ def test_shipped_configs_are_valid(file):
 def test_a_setting_reaches_only_the_stages_that_use_it(change, stages):
     before, after = slices(), slices(**change)
     changed = {stage for stage in STAGES if before[stage] != after[stage]}
-    assert changed - {"describe_data"} == stages
+    assert changed - {"describe_data", "check_disk"} == stages
 
 
 def test_a_stage_reads_back_its_slice(tmp_path):

@@ -279,7 +279,7 @@ def test_only_this_data_sets_abandoned_drafts_are_removed(cache):
 @pytest.mark.parametrize(
     ("error", "raised", "words"),
     [
-        (OSError(errno.ENOSPC, "No space left"), UserError, "No space left.*free some space"),
+        (OSError(errno.ENOSPC, "No space left"), UserError, "disk is full.*Make room"),
         (KeyboardInterrupt("stop"), KeyboardInterrupt, "stop"),
     ],
 )

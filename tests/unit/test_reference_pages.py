@@ -3,7 +3,7 @@ import runpy
 import pytest
 
 from projects import ROOT
-from twotails.tables import data, evaluation, runs, scores
+from twotails.tables import data, evaluation, runs, scores, studies
 from twotails.tables.table import Table
 
 GENERATOR = runpy.run_path(str(ROOT / "docs/generate.py"))
@@ -17,7 +17,9 @@ def test_the_page_is_current(name):
 
 def test_every_table_is_described():
     declared = [
-        each for module in (data, evaluation, runs, scores) for each in vars(module).values()
+        each
+        for module in (data, evaluation, runs, scores, studies)
+        for each in vars(module).values()
     ]
     described = [*sum(GENERATOR["PLACES"].values(), []), *GENERATOR["ELSEWHERE"].values()]  # noqa: RUF017
     assert {each.name for each in declared if isinstance(each, Table)} == {

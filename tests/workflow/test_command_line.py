@@ -13,6 +13,7 @@ from in_process import blobs, write_embeddings
 from made_up import png, reviews, save_image_model, write_image_folder
 from projects import run, twotails
 from twotails.data.stratify import flip_labels
+from twotails.warm import SOCKET_VARIABLE
 
 pytestmark = pytest.mark.slow
 
@@ -120,6 +121,8 @@ def test_the_self_check_and_the_proof_on_embeddings(tmp_path):
 def test_a_mistake_is_one_message(pets, tmp_path, monkeypatch, line, cause):
     if "mps" in line and sys.platform == "darwin":
         pytest.skip("this machine may have the device")
+    if "could not be loaded" in cause:  # The hub reads its variables when it is imported.
+        monkeypatch.delenv(SOCKET_VARIABLE, raising=False)
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no models"))
     table = reviews(20)

@@ -17,7 +17,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def output(folder):
+def output(folder, no_shared_server):
     return run(FIRST_COMMAND, folder)
 
 

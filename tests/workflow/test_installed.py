@@ -12,6 +12,7 @@ import yaml
 
 from in_process import blobs, write_embeddings
 from projects import ROOT, run, twotails
+from twotails.warm import SOCKET_VARIABLE
 
 pytestmark = pytest.mark.slow
 
@@ -44,8 +45,9 @@ def flagged(results):
     return verdicts[["example_id", "suggested_label"]].to_numpy().tolist()
 
 
-@pytest.mark.parametrize(("route", "study"), [("wheel", "spurious"), ("git", "linear")])
-def test_an_installed_copy_runs_an_audit_and_a_study(source, tmp_path, route, study):
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_installed_copy_runs_an_audit_and_a_study(source, tmp_path, monkeypatch, route):
+    monkeypatch.delenv(SOCKET_VARIABLE, raising=False)  # That server runs the checkout's code.
     environment, folder = tmp_path / "an environment", tmp_path / "some work"
     venv.create(environment, symlinks=True)
     packages = next(environment.glob("lib/*/site-packages"))
@@ -66,8 +68,8 @@ def test_an_installed_copy_runs_an_audit_and_a_study(source, tmp_path, route, st
     assert f"{packages}/twotails_project/workflow/scripts/diagnose.py" in output
     assert f"{ROOT}/workflow" not in output
     assert flagged(folder / "my audit/results/audit") == [["0", "0"]]
-    twotails(folder, f"study {study} --scale smoke --out 'my study'", program=program)
-    assert len(pd.read_parquet(folder / f"my study/results/{study}/tables/claims.parquet")) >= 2
+    twotails(folder, "study linear --scale smoke --out 'my study'", program=program)
+    assert len(pd.read_parquet(folder / "my study/results/linear/tables/claims.parquet")) == 5
 
 
 def test_another_workflow_uses_it_as_a_module(tmp_path):

@@ -71,14 +71,15 @@ def test_one_more_seed_leaves_the_finished_runs_alone(finished):
     assert "rule check_disk" in output
     assert "seed=1" in output
     assert "seed=0" not in output
+    assert "rule diagnose" in output
 
 
-def test_checkpoints_that_cannot_fit_stop_the_run_before_any_training(finished, tmp_path):
+def test_checkpoints_that_cannot_fit_stop_the_run_before_its_first_epoch(finished, tmp_path):
     assert re.search(r"Disk: 22 checkpoints will take up to", finished.output)
     project = Project(tmp_path, finished.experiment)
     output = project.run(succeeds=False, split_a={"epochs": 10**12})
     assert output.count("Make room, or raise `checkpoints.every`") == 1
-    assert not (project.results / "runs").exists()
+    assert not list(project.results.glob("runs/split_*/**/*.safetensors"))
 
 
 def test_one_stage_is_rerun_alone(finished):

@@ -12,7 +12,7 @@ from projects import ROOT, Project
 CLUSTER = [ROOT / "tests/slurm-local.sh", "run"]
 PROFILE = ["--profile", ROOT / "workflow/profiles/slurm"]
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_shared_server")]
 
 
 def slurm(*command):

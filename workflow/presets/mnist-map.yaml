@@ -21,4 +21,5 @@ experiments:
         seeds: 1
         split_a: &tiny {epochs: 6, batch_size: 32, learning_rate: 0.02}
         split_b: *tiny
+        figures: {gallery_size: 2}
         checkpoints: {every: 3}

@@ -29,6 +29,7 @@ experiments:
         seeds: 1
         split_a: &tiny {epochs: 6, batch_size: 32, learning_rate: 0.02}
         split_b: *tiny
+        figures: {gallery_size: 2}
         checkpoints: {every: 3}
 
   # "Forgotten late" needs something to be later than. The smaller scales run only this one.

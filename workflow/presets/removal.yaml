@@ -34,6 +34,7 @@ experiments:
         seeds: 1
         split_a: &tiny {epochs: 6, batch_size: 32, learning_rate: 0.02}
         split_b: *tiny
+        figures: {gallery_size: 2}
         checkpoints: {every: 3}
         retrain: {epochs: 2, batch_size: 32, learning_rate: 0.02, seeds: 2, removal_counts: [20]}
   - <<: *clean

@@ -12,23 +12,27 @@ experiments:
     checkpoints: {every: 5}
     scales:
       cpu: &cpu
+        repeats: 0
         data: {limit: 1500}
         model: {backbone: sentence-transformers/all-MiniLM-L6-v2}
-        seeds: 1
+        seeds: 3
         split_a: &small {epochs: 5, learning_rate: 2.0e-4, stop_after_fitted: 1}
         split_b: *small
         checkpoints: {every: 3}
       smoke: &smoke
+        repeats: 0
         data: {limit: 48}
         model: {backbone: sentence-transformers/all-MiniLM-L6-v2, max_tokens: 12}
         seeds: 1
         split_a: &tiny {epochs: 2, learning_rate: 2.0e-4, min_batches: 2}
         split_b: *tiny
+        figures: {gallery_size: 2}
 
   # Which of SST-2's own labels are wrong is not known, so the claim is tested on planted ones.
+  # The smaller scales run only this experiment, and leave the flips out of the list of sentences.
   - <<: *published
     name: sst2-flips
     stratify: {kind: flips, flip_share: 0.05}
     scales:
-      cpu: {<<: *cpu, seeds: 3}
-      smoke: *smoke
+      cpu: {<<: *cpu, repeats: 1}
+      smoke: {<<: *smoke, repeats: 1}

@@ -83,7 +83,7 @@ rule pack:
         settings=paths.settings("pack"),
         inputs=paths.inputs,
         test_inputs=paths.test_inputs,
-        model=ancient(plan.model_at_hand),
+        model=plan.model_at_hand,
         features=plan.embeddings("features"),
         test_features=plan.embeddings("test_features"),
     output:

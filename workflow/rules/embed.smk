@@ -1,4 +1,4 @@
-# Pretrained models. The mark that one is at hand is `ancient`: it orders jobs, and reruns none.
+# Pretrained models: fetching them, and embedding with them.
 
 
 rule download_model:
@@ -14,14 +14,15 @@ rule download_model:
         CONDA
     resources:
         real_cores=1,
+        # Not a param, or moving to a cluster would run everything again.
+        fetch=lambda wildcards: "now" if launcher.is_cluster() else "on_use",
     params:
         python=launcher.python,
         script=SCRIPTS / "download_model.py",
-        when=lambda wildcards: "now" if launcher.is_cluster() else "on_use",
     shell:
         "{params.python:q} -Pm twotails.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
-        " --when {params.when} --inputs {input.inputs:q}"
+        " --when {resources.fetch} --inputs {input.inputs:q}"
 
 
 rule embed_shard:
@@ -29,7 +30,7 @@ rule embed_shard:
         settings=paths.settings("embed_shard"),
         inputs=paths.inputs,
         test_inputs=paths.test_inputs,
-        model=ancient(paths.model_at_hand),
+        model=paths.model_at_hand,
     output:
         features=temp(paths.feature_shard("features", "{shard}")),
         test_features=temp(paths.feature_shard("test_features", "{shard}")),
@@ -57,7 +58,7 @@ rule embed:
         settings=paths.settings("embed"),
         inputs=paths.inputs,
         test_inputs=paths.test_inputs,
-        model=ancient(paths.model_at_hand),
+        model=paths.model_at_hand,
         shards=plan.feature_shards("features"),
         test_shards=plan.feature_shards("test_features"),
     output:

@@ -1,6 +1,8 @@
 # Training. Each job keeps its own state, so one that is stopped resumes from its last epoch.
 
 
+# No rule takes this as an input: a new seed would then retrain the finished ones, and with
+# `ancient` Snakemake overlooks the changes in every job after it. So it goes first by priority.
 rule check_disk:
     input:
         settings=paths.settings("check_disk"),
@@ -35,7 +37,6 @@ rule train_split_a:
         packed=paths.packed,
         packed_array=paths.packed_array,
         assignments=paths.assignments,
-        disk=ancient(paths.disk),
     output:
         dynamics=paths.run_table(SPLIT_A, "dynamics"),
         epochs=paths.run_table(SPLIT_A, "epochs"),
@@ -97,7 +98,6 @@ rule train_augmented:
         packed=paths.packed,
         packed_array=paths.packed_array,
         assignments=paths.assignments,
-        disk=ancient(paths.disk),
     output:
         epochs=paths.run_table(AUGMENTED, "epochs"),
         checkpoints=paths.run_table(AUGMENTED, "checkpoints"),

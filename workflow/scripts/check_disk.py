@@ -1,4 +1,4 @@
-"""Before any training, say how much disk the checkpoints will take, and stop if it is not there."""
+"""As training begins, say how much disk the checkpoints will take, and stop if it is not there."""
 
 from pathlib import Path
 
@@ -10,15 +10,14 @@ from twotails.models.build import build_model
 from twotails.models.rows import Rows
 from twotails.progress import log
 from twotails.stage import run_stage
-from twotails.training.disk import require_room
+from twotails.training.disk import require_room, weight_bytes_of
 
 
 def main(
     settings: StageSettings, *, packed: Path, assignments: Path, others: list[Path], forecast: Path
 ) -> None:
     model = build_model(settings.model, Rows.load(packed, assignments, torch.device("cpu")), seed=0)
-    weight_bytes = sum(tensor.nbytes for tensor in model.state_dict().values())
-    line = require_room(settings, weight_bytes, forecast.parent, others)
+    line = require_room(settings, weight_bytes_of(model), forecast.parent, others)
     log.info("%s", line)
     write_text(forecast, line + "\n")
 

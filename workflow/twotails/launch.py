@@ -13,7 +13,7 @@ from joblib import cpu_count
 
 from twotails.errors import ERROR_MARK
 from twotails.plan import Plan
-from twotails.warm import server
+from twotails.warm import SOCKET_VARIABLE, server
 
 
 def count_cards() -> int:
@@ -48,6 +48,8 @@ class Launcher:
         return device == "cuda" or (device == "auto" and (self.cards > 0 or self.is_cluster()))
 
     def warm_up(self) -> None:
+        if SOCKET_VARIABLE in os.environ:  # Whoever started this run has a server already.
+            return
         # Elsewhere, the system's own libraries do not survive a fork.
         if sys.platform == "linux" and self.python.is_absolute() and not self.is_cluster():
             with suppress(OSError):  # Jobs then start by themselves.

@@ -45,7 +45,7 @@ class Plan:
     def targets(self, name: str) -> list[str]:
         """The files that people read of one experiment."""
         paths, experiment = self.paths_of(name), self.experiments[name]
-        wanted = [paths.description, paths.table("accuracy"), paths.table("separation")]
+        wanted = [paths.description, paths.disk, paths.table("accuracy"), paths.table("separation")]
         wanted += [
             paths.summary,
             paths.figures,

@@ -3,8 +3,7 @@ slurm: {partition: main}
 study: {name: mnist-map}
 experiments:
   - name: patterns
-    data: {path: data.parquet, test_share: 0.2}
-    stratify: {kind: flips, flip_share: 0.1}
+    data: {path: data.parquet, test_share: 0.2, truth_column: truth}
     model: {name: small_cnn, width: 2}
     seeds: 1
     cscores: {estimate: true, rounds: 1, epochs: 2}

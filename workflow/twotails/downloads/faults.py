@@ -3,7 +3,7 @@
 import errno
 import re
 
-from twotails.errors import UserError
+from twotails.errors import DiskFullError, UserError
 
 DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EEXIST, errno.ENOTDIR}
 TRY_LATER_STATUSES = {408, 429}
@@ -35,6 +35,8 @@ def describe(error: BaseException) -> str:
 
 
 def explain(name: str, error: Exception) -> UserError:
+    if isinstance(error, DiskFullError):
+        return error
     if _is_disk(error):
         fix = f"Make the cache folder writable and free some space, or {LOCAL_COPY}"
     elif is_transient(error):
@@ -45,7 +47,7 @@ def explain(name: str, error: Exception) -> UserError:
 
 
 def _is_disk(error: BaseException) -> bool:
-    return isinstance(error, OSError) and error.errno in DISK_ERRORS
+    return isinstance(error, DiskFullError) or getattr(error, "errno", None) in DISK_ERRORS
 
 
 def _statuses(error: BaseException) -> list[int | None]:

@@ -4,6 +4,8 @@ import shutil
 from math import ceil
 from pathlib import Path
 
+from torch import nn
+
 from twotails.config.experiment import Experiment
 from twotails.errors import UserError
 from twotails.files import write_text
@@ -45,6 +47,21 @@ def require_room(
             "`checkpoints.every`."
         )
     return f"Disk: {forecast}, and {_size(free)} is free."
+
+
+def require_room_for_run(folder: Path, checkpoints: int, weight_bytes: int) -> None:
+    """One job's own share, since it may start before the whole experiment has been checked."""
+    folder.mkdir(parents=True, exist_ok=True)
+    needed, free = (checkpoints + WEIGHTS_IN_STATES) * weight_bytes, shutil.disk_usage(folder).free
+    if needed > free:
+        raise UserError(
+            f"checkpoints in {folder.parent} need up to {_size(needed)} more, and {_size(free)} "
+            "is free. Make room, or raise `checkpoints.every`."
+        )
+
+
+def weight_bytes_of(model: nn.Module) -> int:
+    return sum(tensor.nbytes for tensor in model.state_dict().values())
 
 
 def _still_to_write(folder: Path) -> int:

@@ -16,6 +16,7 @@ from twotails.models.devices import autocast
 from twotails.models.rows import Rows
 from twotails.progress import Progress, log
 from twotails.seeds import derive_seed
+from twotails.training.disk import require_room_for_run, weight_bytes_of
 from twotails.training.observers import Observer
 from twotails.training.optimizers import Optimizer
 from twotails.training.policies import NoAugmentation
@@ -49,6 +50,9 @@ class Trainer:
         if history:
             self._restore(parts)
             log.info("resuming after epoch %d", len(history))
+        epochs_left = self.settings.epochs - len(history)
+        checkpoints = ceil(epochs_left / self.checkpoint_every) if self.checkpoint_every else 0
+        require_room_for_run(self.run.folder, checkpoints, weight_bytes_of(self.model))
         progress = Progress("epoch", self.settings.epochs, done=len(history))
         while not self._is_finished(history):
             epoch = len(history) + 1

@@ -1,5 +1,6 @@
 """The process that jobs are forked from. It ends with the one that started it."""
 
+import gc
 import json
 import os
 import runpy
@@ -41,6 +42,7 @@ def start() -> subprocess.Popen:
 
 
 def _serve(listener: socket.socket) -> None:
+    gc.disable()  # Importing makes many objects and no garbage.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Jobs report their own status.
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
@@ -64,6 +66,7 @@ def _serve(listener: socket.socket) -> None:
 def _import_libraries_of(script: str) -> None:
     with suppress(Exception):  # The job meets the same error, and reports it.
         runpy.run_path(script)
+    gc.freeze()  # Or each job's collector would walk the libraries, and so copy their pages.
 
 
 def _become(job: dict[str, Any], client: socket.socket, streams: list[int]) -> NoReturn:
@@ -75,6 +78,7 @@ def _become(job: dict[str, Any], client: socket.socket, streams: list[int]) -> N
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         threading.Thread(target=_end_with, args=[client], daemon=True).start()
+        gc.enable()
         os.chdir(job["folder"])
         os.environ.clear()
         os.environ.update(job["environment"])

@@ -1,0 +1,3 @@
+"""Run through the tests' shared server, so that it imports what stages import only when needed."""
+
+from transformers import AutoImageProcessor, AutoModel, AutoTokenizer, BertModel, Dinov2Model  # noqa: F401
