@@ -1,6 +1,6 @@
 """Time and peak memory of every stage as the data grows.
 
-envs/run python tests/benchmarks/scale.py --out DIR [--cases NAME...]
+envs/run python tests/benchmarks/scale.py --out DIR [--cases NAME...] [--epochs N]
 """
 
 import argparse
@@ -88,7 +88,7 @@ def _look_at(process, seen):
     seen[process] = stage, sum(process.cpu_times()[:2]), peak
 
 
-def measure(case, folder):
+def measure(case, folder, epochs):
     audit = [Path(sys.executable).with_name("twotails"), "audit", "--out", folder / "audit"]
     shutil.rmtree(folder / "audit", ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
@@ -100,6 +100,7 @@ def measure(case, folder):
     if not (folder / "data.parquet").exists():
         write_embeddings(folder / "data.parquet", *EMBEDDINGS[case])
     flags = ["--truth-column", "truth", "--set", "seeds=1"]
+    flags += [f"--set=split_{split}.epochs={epochs}" for split in "ab" if epochs]
     seconds, stages = watch([*audit, folder / "data.parquet", *flags])
     results = folder / "audit/results/audit"
     counts = pd.read_parquet(results / "tables/verdict_counts.parquet").set_index("verdict")
@@ -114,9 +115,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="needs about 8 GB")
     parser.add_argument("--cases", nargs="+", choices=cases, default=cases)
+    parser.add_argument("--epochs", type=int, help="of each split; the default is an audit's")
     arguments, times = parser.parse_args(), defaultdict(float)
     for case in arguments.cases:
-        times[case], stages, quality = measure(case, arguments.out / case)
+        times[case], stages, quality = measure(case, arguments.out / case, arguments.epochs)
         peak = stages["peak_mb"]
         print(f"\n{case}: {times[case]:.0f} s, {peak.max():,.0f} MB in {peak.idxmax()}{quality}")
         print(stages.round().astype(int).to_string(), flush=True)

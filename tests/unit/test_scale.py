@@ -1,5 +1,7 @@
 """What takes over past the sizes where the exact methods hurt."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +17,9 @@ from twotails.data.stratify import flip_labels
 from twotails.scores import ridge, shortlists
 from twotails.scores.even_noise import infer_from_shortlists
 from twotails.scores.ridge import Refit, held_out_scores
-from twotails.tables.runs import HELD_OUT
+from twotails.scores.vog_ranks import final_vog, normalise_runs
+from twotails.tables.runs import HELD_OUT, RAW_VOG
+from twotails.tables.scores import VOG
 from twotails.tables.vectors import to_matrix
 from twotails.training.class_sums import ClassSums
 
@@ -100,3 +104,26 @@ def test_shortlists_accuse_nobody_when_labels_are_unrelated_to_the_data(tmp_path
     monkeypatch.setattr(shortlists, "MOST_CLASSES", 20)
     found = audit_embeddings(tmp_path, blobs([400])[0], np.arange(400) % 25)
     assert set(found.verdicts["verdict"]) == {"undetermined"}
+
+
+def test_ranking_vog_takes_no_more_memory_for_more_checkpoints(tmp_path):
+    numbers = np.arange(5000)
+    rows = pd.DataFrame({"row_id": numbers, "example_id": numbers.astype(str), "label": "a"})
+    notes = {"run": "none", "target": "loss", "seed": 0, "half": None}
+
+    def peak(checkpoints):
+        with RAW_VOG.appending(tmp_path / "raw.parquet", notes) as append:
+            for epoch in range(1, checkpoints + 1):
+                raw = numbers * (1.0 if epoch == checkpoints else -1.0)
+                append({"epoch": np.full(5000, epoch), "row_id": numbers, "raw_vog": raw})
+        tracemalloc.start()
+        with VOG.appending(tmp_path / "vog.parquet") as append:
+            for piece in normalise_runs([tmp_path / "raw.parquet"], rows):
+                append(piece)
+        finals = final_vog(tmp_path / "vog.parquet", rows)
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert finals.loc[finals["vog"].idxmax(), "example_id"] == "4999"
+        return most
+
+    assert peak(3) * 1.5 > peak(30)

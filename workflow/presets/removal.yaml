@@ -17,7 +17,7 @@ experiments:
       removal_counts: [50, 100, 200, 400, 800, 1600, 3200, 6400, 12800]
     scales:
       cpu:
-        data: {limit: 3000}
+        data: {limit: 2500}
         model: {name: small_cnn, width: 16}
         seeds: 1
         split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
@@ -27,7 +27,7 @@ experiments:
           batch_size: 64
           learning_rate: 0.02
           seeds: 3
-          removal_counts: [100, 300, 750]
+          removal_counts: [100, 250, 625]
       smoke:
         data: {limit: 200}
         model: {name: small_cnn, width: 8, image_size: 8}
