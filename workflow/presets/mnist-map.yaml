@@ -10,7 +10,7 @@ experiments:
     checkpoints: {every: 5}
     scales:
       cpu:
-        data: {limit: 6000}
+        data: {limit: 4000}
         model: {name: small_cnn, width: 16}
         seeds: 3
         split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
