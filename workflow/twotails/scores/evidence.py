@@ -68,6 +68,8 @@ def gather_evidence(
         pick(networks, listed),
         *ridge_evidence(examples, spaces, listed),
     ]
+    # The networks' lists may lack the given label, whose probability was recorded in any case.
+    sources[1][:, 0] = examples["held_out_confidence"]
     # Each source's scores add up to about 1, which gives the mean of the classes not listed.
     unlisted = len(classes) - listed.shape[1]
     by_votes, by_networks, *ridges = (
