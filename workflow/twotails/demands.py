@@ -1,6 +1,7 @@
 """The threads, memory, time and GPU that each job asks for, from the size of its input."""
 
 from collections.abc import Callable
+from functools import cache
 from math import ceil
 from pathlib import Path
 from typing import Any, Literal
@@ -23,7 +24,7 @@ Work = Literal[
 WITHOUT_GPU = ("read", "score")
 SECONDS_PER_THREAD = {"network": 150, "other": 10}
 MOST_THREADS = 8
-BASE_MB, GPU_MB, BASE_MINUTES = 2500, 3000, 10
+BASE_MB, GPU_MB, LARGE_MODEL_MB, BASE_MINUTES = 2500, 3000, 4000, 10
 # Assumed, not measured. A job that overruns is retried with more, and resumes.
 GPU_SPEED_UP = 200
 TIME_MARGIN = 3
@@ -97,24 +98,14 @@ class Demands:
         examples, _ = self._examples_and_kind(experiment)
         packed = Path(self.plan.paths_of(experiment.name).packed_array)
         packed_bytes = packed.stat().st_size if packed.exists() else 0
-        # The array is memory-mapped, so room for it only saves reading. Rolling VoG holds floats
-        # for each pixel, and scoring holds a copy of any embeddings.
-        held = 8 * (wildcards.get("policy") == "rolling") + 2 * (
-            work == "score" and experiment.model.embeds
-        )
-        weights = 4000 if experiment.model.name in ("finetune", "wide_resnet") else 0
-        per_example = 3000 if experiment.model.embeds or work != "score" else 30_000
-        return (
-            ceil(
-                (
-                    min(packed_bytes, MOST_MAPPED_BYTES)
-                    + held * packed_bytes
-                    + per_example * examples
-                )
-                / 1e6
-            )
-            + weights
-        )
+        # The array is memory-mapped, so room for it only saves reading.
+        needed = min(packed_bytes, MOST_MAPPED_BYTES) + 3000 * examples
+        if wildcards.get("policy") == "rolling":
+            needed += 8 * packed_bytes  # VoG's sums, as floats for each pixel.
+        if work == "score":  # A copy of the embeddings, or the networks' own features.
+            needed += 2 * packed_bytes if experiment.model.embeds else 27_000 * examples
+        is_large = experiment.model.name in ("finetune", "wide_resnet")
+        return ceil(needed / 1e6) + LARGE_MODEL_MB * is_large
 
     def _examples_and_kind(self, experiment: Experiment) -> tuple[int, str]:
         """Snakemake asks again once a job's inputs exist. Until then this is a guess."""
@@ -124,9 +115,15 @@ class Demands:
                 self._guesses[experiment.name] = source_bytes(experiment.data) // USUAL_FILE_BYTES
             guess = self._guesses[experiment.name] or 60_000
             return min(filter(None, [guess, experiment.data.first, experiment.data.limit])), "image"
-        from twotails.tables.data import INPUTS  # pandas would slow a run with nothing to do.
+        return _count_and_kind(inputs, inputs.stat().st_mtime_ns)
 
-        return INPUTS.count(inputs), INPUTS.notes(inputs)["kind"]
+
+@cache
+def _count_and_kind(inputs: Path, modified: int) -> tuple[int, str]:
+    """Every resource of every job asks. `modified` makes a rewritten table be read again."""
+    from twotails.tables.data import INPUTS  # pandas would slow a run with nothing to do.
+
+    return INPUTS.count(inputs), INPUTS.notes(inputs)["kind"]
 
 
 def _passes(work: str, experiment: Experiment) -> float:

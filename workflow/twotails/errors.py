@@ -1,5 +1,6 @@
 """The one error that users are meant to see."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -12,6 +13,11 @@ class UserError(Exception):
 
 class DiskFullError(UserError):
     """The log may be unable to take this message."""
+
+
+def is_disk_full(error: BaseException) -> bool:
+    is_out_of_room = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+    return is_out_of_room or isinstance(error, DiskFullError)
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

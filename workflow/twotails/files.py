@@ -1,6 +1,5 @@
 """Atomic writes and content hashes."""
 
-import errno
 import hashlib
 import os
 import shutil
@@ -8,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from twotails.errors import DiskFullError
+from twotails.errors import DiskFullError, is_disk_full
 
 
 @contextmanager
@@ -25,7 +24,7 @@ def atomic(path: Path) -> Iterator[Path]:
                 os.fsync(written.fileno())
         draft.replace(path)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if not is_disk_full(error):
             raise
         raise DiskFullError(
             f"the disk is full, so {path} could not be written. Make room and run again: "

@@ -13,9 +13,13 @@ from twotails.stamps import stamp_data, stamp_model
 TABLES = ("detection", "verdict_counts", "accuracy", "separation", "proof", "confusions")
 
 
+def runs_of_seed(split: str, seed: int) -> list[str]:
+    return [split.format(seed=seed, half=half) for half in (0, 1)]
+
+
 def split_runs(split: str, experiment: Experiment) -> list[str]:
     seeds = experiment.seeds * experiment.second_split
-    return [split.format(seed=seed, half=half) for seed in seeds for half in (0, 1)]
+    return [run for seed in seeds for run in runs_of_seed(split, seed)]
 
 
 def removal_runs(experiment: Experiment) -> list[str]:
@@ -59,13 +63,11 @@ class Plan:
         return Paths(str(Path(self.config.results_dir).expanduser() / experiment))
 
     def settings(self, wildcards: Any) -> str:
-        """One stage's slice of the settings, as JSON whose key order is fixed."""
         experiment = self._experiment(wildcards)
         everything = experiment.model_dump(mode="json") | self._stamps[experiment.name]
         everything |= self.config.model_dump(include={"device", "embed_shards"})
         everything["data_dir"] = self._data_dir(experiment)
-        chosen = slice_settings(everything, STAGES[wildcards.stage])
-        return json.dumps(chosen, sort_keys=True, indent=2)
+        return slice_settings(everything, STAGES[wildcards.stage])
 
     def all_settings(self, wildcards: Any) -> str:
         alone = self.config.model_copy(update={"experiments": [self._experiment(wildcards)]})

@@ -1,7 +1,6 @@
 """What makes a function a stage's command line: flags, a log, and errors without a traceback."""
 
 import argparse
-import errno
 import inspect
 import logging
 import sys
@@ -12,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from twotails.config.experiment import StageSettings
 from twotails.config.loading import load
-from twotails.errors import ERROR_MARK, DiskFullError, UserError
+from twotails.errors import ERROR_MARK, UserError, is_disk_full
 from twotails.progress import log
 
 
@@ -28,7 +27,7 @@ def run_stage(main: Callable[..., None]) -> None:
             sys.exit(f"{ERROR_MARK}{error}")
         # The workflow shows it once, as its last line, however many jobs failed alike.
         log.debug("%s%s", ERROR_MARK, error)
-        if isinstance(error, DiskFullError) or getattr(error, "errno", None) == errno.ENOSPC:
+        if is_disk_full(error):
             sys.exit(f"{ERROR_MARK}{error}")
         sys.exit(f"Stopped; the cause is in {log_file}")
     except Exception:

@@ -1,5 +1,6 @@
 """Which settings each stage depends on."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,7 +64,8 @@ STUDY_STAGES = {
 }
 
 
-def slice_settings(everything: dict[str, Any], stage: Stage) -> dict[str, Any]:
+def slice_settings(everything: dict[str, Any], stage: Stage) -> str:
+    """The stage's part of the settings, as JSON whose key order is fixed."""
     chosen: dict[str, Any] = {"revision": stage.revision}
     for key in stage.keys:
         group, _, member = key.partition(".")
@@ -74,4 +76,4 @@ def slice_settings(everything: dict[str, Any], stage: Stage) -> dict[str, Any]:
     for key in stage.without:
         group, _, member = key.partition(".")
         del chosen[group][member]
-    return chosen
+    return json.dumps(chosen, sort_keys=True, indent=2)

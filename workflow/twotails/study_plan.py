@@ -1,6 +1,5 @@
 """What the Snakefile decides for a study: its settings, and the files that its claims rest on."""
 
-import json
 from typing import Any
 
 from twotails.paths import SPLIT_A, SPLIT_B
@@ -23,8 +22,7 @@ class StudyPlan:
             "scale": config.scale,
             "is_made_up": config.makes_up_data and bool(config.experiments),
         }
-        chosen = slice_settings(everything, STUDY_STAGES[wildcards.stage])
-        return json.dumps(chosen, sort_keys=True, indent=2)
+        return slice_settings(everything, STUDY_STAGES[wildcards.stage])
 
     def simulation(self, wildcards: Any) -> list[str]:
         return [self.plan.paths_of(wildcards.study).simulation] * (wildcards.study == "linear")

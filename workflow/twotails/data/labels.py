@@ -1,10 +1,16 @@
-"""Labels as class numbers. Every stage numbers them alike: by sorted spelling."""
+"""Labels, read alike in every stage."""
 
 import numpy as np
 import pandas as pd
 
 
 def encode(labels: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    """Each label's class number, and the classes' spellings."""
+    """Each label's class number, and the classes' spellings in sorted order."""
     codes, classes = pd.factorize(labels, sort=True)
     return codes.astype(np.int64), np.asarray(classes, dtype=object)
+
+
+def answers(test_examples: pd.DataFrame) -> pd.Series:
+    """What a prediction is held against, by example id: the true label where that is known."""
+    test = test_examples.set_index("example_id")
+    return test["true_label"].fillna(test["label"])

@@ -3,9 +3,9 @@
 import errno
 import re
 
-from twotails.errors import DiskFullError, UserError
+from twotails.errors import DiskFullError, UserError, is_disk_full
 
-DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.EEXIST, errno.ENOTDIR}
+UNWRITABLE = {errno.EROFS, errno.EACCES, errno.EEXIST, errno.ENOTDIR}
 TRY_LATER_STATUSES = {408, 429}
 LOCAL_COPY = "give a local copy with `--data DIR`, or `data_dir` in a config"
 
@@ -47,7 +47,7 @@ def explain(name: str, error: Exception) -> UserError:
 
 
 def _is_disk(error: BaseException) -> bool:
-    return isinstance(error, DiskFullError) or getattr(error, "errno", None) in DISK_ERRORS
+    return is_disk_full(error) or getattr(error, "errno", None) in UNWRITABLE
 
 
 def _statuses(error: BaseException) -> list[int | None]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from twotails.data.labels import answers
 from twotails.scores.verdicts import ACTIONS
 from twotails.scores.vog_ranks import final_vog
 from twotails.tables.evaluation import ACCURACY, DETECTION, SEPARATION
@@ -69,8 +70,10 @@ def accuracy(test_predictions: list[Path], test_examples: pd.DataFrame) -> pd.Da
     rows = []
     for path in test_predictions if len(test_examples) else []:
         notes = TEST_PREDICTIONS.notes(path)
-        test = test_examples.merge(TEST_PREDICTIONS.read(path), on="example_id", validate="1:1")
-        is_right = test["predicted_label"] == test["true_label"].fillna(test["label"])
+        predicted = TEST_PREDICTIONS.read(path)
+        is_right = predicted["predicted_label"] == predicted["example_id"].map(
+            answers(test_examples)
+        )
         rows.append((notes["run"], notes["seed"], is_right.mean()))
     return pd.DataFrame(rows, columns=ACCURACY.schema.names)
 

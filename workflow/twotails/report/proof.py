@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from twotails.data.labels import answers
 from twotails.tables.evaluation import PROOF
 
 RESAMPLES = 1000
@@ -13,18 +14,17 @@ def measure_proof(predictions: pd.DataFrame, test_examples: pd.DataFrame) -> pd.
     """Intervals come from resampling the seeds and each class's test examples, alike for all."""
     if predictions.empty:
         return PROOF.empty()
-    test = test_examples.set_index("example_id")
-    answers = test["true_label"].fillna(test["label"])
+    expected = answers(test_examples)
     variants = predictions.groupby("variant", sort=False)
     is_right = np.stack(
         [
-            rows.pivot(index="seed", columns="example_id", values="predicted_label")[test.index]
-            .eq(answers)
+            rows.pivot(index="seed", columns="example_id", values="predicted_label")[expected.index]
+            .eq(expected)
             .to_numpy()
             for _, rows in variants
         ]
     )
-    classes = pd.factorize(answers)[0]
+    classes = pd.factorize(expected)[0]
     values = _metrics(is_right, classes)
     rng, seeds, in_order = np.random.default_rng(0), is_right.shape[1], np.argsort(classes)
     sizes = np.bincount(classes)

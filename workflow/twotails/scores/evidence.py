@@ -63,13 +63,10 @@ def gather_evidence(
             ridge_evidence(examples, spaces), votes.toarray(), networks.toarray(), closeness
         )
     listed = shortlist(labels, votes + networks)
-    sources = [
-        pick(votes, listed),
-        pick(networks, listed),
-        *ridge_evidence(examples, spaces, listed),
-    ]
+    of_listed = pick(networks, listed)
     # The networks' lists may lack the given label, whose probability was recorded in any case.
-    sources[1][:, 0] = examples["held_out_confidence"]
+    of_listed[:, 0] = examples["held_out_confidence"]
+    sources = [pick(votes, listed), of_listed, *ridge_evidence(examples, spaces, listed)]
     # Each source's scores add up to about 1, which gives the mean of the classes not listed.
     unlisted = len(classes) - listed.shape[1]
     by_votes, by_networks, *ridges = (

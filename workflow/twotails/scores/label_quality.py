@@ -61,7 +61,6 @@ def weigh_labels(
         "noise_rate_interval": interval.tolist(),
         "ambiguity": float(posterior.ambiguity),
         "own_error": posterior.own_error,
-        "held_out_agreement": float((guesses == labels[rows]).mean()),
     }
     pairs = labels[rows][np.nonzero(is_rival)[0]], columns[is_rival]
     expected = coo_array((rivals[is_rival], pairs), shape=(len(classes),) * 2)

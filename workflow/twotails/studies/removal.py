@@ -6,6 +6,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from twotails.data.labels import answers
 from twotails.errors import UserError
 from twotails.plan import removal_runs
 from twotails.report.style import COLOURS
@@ -55,12 +56,11 @@ def _accuracies(experiment: Results) -> pd.DataFrame:
     name = experiment.settings.name
     if not experiment.settings.retrain.removal_counts:
         raise UserError(f"this study needs `retrain.removal_counts` in {name!r}.")
-    test = EXAMPLES.read(Path(experiment.paths.test_examples)).set_index("example_id")
-    answers, pieces = test["true_label"].fillna(test["label"]), []
+    expected, pieces = answers(EXAMPLES.read(Path(experiment.paths.test_examples))), []
     for run in removal_runs(experiment.settings):
         file = experiment.run_table(run, "retrained")
         predicted, notes = RETRAINED.read(file), RETRAINED.notes(file)
-        is_right = predicted["predicted_label"] == predicted["example_id"].map(answers)
+        is_right = predicted["predicted_label"] == predicted["example_id"].map(expected)
         ways = predicted["variant"].str.replace("_", " ").replace("original", NOTHING)
         piece = is_right.groupby(ways.rename("removed")).mean().rename("accuracy").reset_index()
         pieces.append(piece.assign(run=f"{name}/{notes['seed']}", count=notes["count"]))

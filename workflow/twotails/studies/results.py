@@ -8,6 +8,7 @@ import pandas as pd
 from twotails.config.experiment import Experiment, StageSettings
 from twotails.errors import UserError
 from twotails.paths import SPLIT_A, SPLIT_B, Paths
+from twotails.plan import runs_of_seed
 from twotails.scores.dynamics import score_examples
 from twotails.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
 from twotails.tables.scores import SCORES
@@ -40,7 +41,7 @@ class Results:
         assignments, runs = self.read(ASSIGNMENTS), []
         for seed in self.settings.seeds:
             a, b = (
-                [self.run_table(split.format(seed=seed, half=half), "dynamics") for half in (0, 1)]
+                [self.run_table(run, "dynamics") for run in runs_of_seed(split, seed)]
                 for split in (SPLIT_A, SPLIT_B)
             )
             run = f"{self.settings.name}/{seed}"
