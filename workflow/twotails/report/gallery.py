@@ -65,7 +65,8 @@ def _draw_gallery(
         caption = _clip(example.label)
         if example.suggested_label != example.label:
             caption += f"{chr(10) if is_image else ' '}→ {_clip(example.suggested_label)}"
-        cell.set_title(caption, fontsize=9, fontweight="bold")
+        # With `y` given, matplotlib does not measure each cell to place its title.
+        cell.set_title(caption, y=1, fontsize=9, fontweight="bold")
         show_input(cell, contents[example.example_id], is_image=is_image)
     return figure
 

@@ -9,7 +9,14 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from twotails.scores.noise_model import PRIOR_LOG_ODDS_RIGHT, PRIOR_SPREAD, WEIGHT_VARIANCE, bayes
+from twotails.scores.noise_model import (
+    PRIOR_LOG_ODDS_RIGHT,
+    PRIOR_SPREAD,
+    WEIGHT_VARIANCE,
+    bayes,
+    sum_by_source,
+    weighted_sum,
+)
 from twotails.scores.posterior import STARTING_LOG_ODDS, Posterior, standardise
 
 FITTED_ROWS = 25_000
@@ -55,15 +62,16 @@ def _fit(
 ) -> tuple[float, np.ndarray, float]:
     """The log odds of a right label within `bounds`, the sources' weights, and the loss."""
     examples, columns, sources = evidence.shape
+    evidence = np.asfortranarray(evidence)
 
     def loss_and_gradient(vector: np.ndarray) -> tuple[float, np.ndarray]:
         odds, weights = vector[0], vector[1:]
         likelihood = _likelihood(odds, columns, classes)
-        posterior, prior, loss = bayes(evidence @ weights + log_counts, likelihood)
+        posterior, prior, loss = bayes(weighted_sum(evidence, weights) + log_counts, likelihood)
         surprise = (odds - PRIOR_LOG_ODDS_RIGHT) / PRIOR_SPREAD
         loss += (surprise**2 + weights @ weights / WEIGHT_VARIANCE) / 2
         by_odds = examples * expit(odds) - posterior[:, 0].sum() + surprise / PRIOR_SPREAD
-        by_weights = np.tensordot(prior - posterior, evidence, 2) + weights / WEIGHT_VARIANCE
+        by_weights = sum_by_source(evidence, prior - posterior) + weights / WEIGHT_VARIANCE
         # Per example, or the optimiser's first step would be as long as the data is large.
         return loss / examples, np.append(by_odds, by_weights) / examples
 

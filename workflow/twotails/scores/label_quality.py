@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from twotails.data.labels import encode
 from twotails.scores.even_noise import infer_from_shortlists
@@ -41,7 +42,9 @@ def weigh_labels(
         doubt[rows] = "no other class is large enough to compare its class with"
         return table.assign(doubt=doubt), no_confusions, {"noise_rate": None}
 
-    posterior, columns, own = _infer(evidence, labels, rows, judged_classes)
+    # Over such small matrices, numpy's and scipy's threads would only hold each other up.
+    with threadpool_limits(1, "blas"):
+        posterior, columns, own = _infer(evidence, labels, rows, judged_classes)
     guesses = np.take_along_axis(columns, posterior.held_out_guess[:, None], axis=1)[:, 0]
     if not _beats_chance(guesses, labels[rows]):
         doubt[rows] = "the model predicts these labels no better than chance"

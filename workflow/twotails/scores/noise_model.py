@@ -6,6 +6,8 @@
 T holds the mix-ups that do not depend on the example. `ambiguity` is 0 for those alone, and
 positive where a wrong label is likelier the more the example resembles that class, as when
 people label. Evidence has shape (examples, classes, sources).
+
+The fits keep arrays in Fortran order, in which numpy sums over a few classes many times faster.
 """
 
 from dataclasses import dataclass, replace
@@ -45,7 +47,7 @@ class NoiseModel:
         return cls(np.full(sources, 2 / sources), np.zeros(classes), np.zeros((classes, classes)))
 
     def logits(self, evidence: np.ndarray) -> np.ndarray:
-        return evidence @ self.weights + self.bias
+        return weighted_sum(evidence, self.weights) + self.bias
 
     def transitions(self) -> np.ndarray:
         classes = len(self.bias)
@@ -70,6 +72,7 @@ class NoiseModel:
         steps: int = STEPS,
     ) -> Self:
         """Start from this model. An `ambiguity` of None is fitted too."""
+        evidence = np.asfortranarray(evidence)
         start = replace(
             self, ambiguity=self.ambiguity if ambiguity is None else ambiguity
         )._flatten()
@@ -93,14 +96,15 @@ class NoiseModel:
         self, evidence: np.ndarray, labels: np.ndarray
     ) -> tuple[float, np.ndarray]:
         logits, transitions = self.logits(evidence), self.transitions()
-        given = np.eye(len(self.bias))[labels]
+        given = np.eye(len(self.bias)).take(labels, axis=1).T
         pull = softmax(self.ambiguity * logits, axis=1)
-        totals = pull @ transitions.T
-        likelihood = transitions.T[labels] * pull[np.arange(len(labels)), labels, None] / totals
+        totals = (transitions @ pull.T).T
+        own_pull = pull[np.arange(len(labels)), labels, None]
+        likelihood = transitions.take(labels, axis=1).T * own_pull / totals
         posterior, prior, loss = bayes(logits, likelihood)
 
         shares = posterior / totals
-        by_pull = pull * (shares @ transitions) - given
+        by_pull = pull * (transitions.T @ shares.T).T - given
         by_logits = prior - posterior + self.ambiguity * by_pull
         by_mix_ups = transitions * (shares.T @ pull) - posterior.T @ given
         surprise = (self.log_odds_right - PRIOR_LOG_ODDS_RIGHT) / PRIOR_SPREAD
@@ -109,8 +113,8 @@ class NoiseModel:
         )
         gradient = [
             [np.trace(by_mix_ups) + surprise / PRIOR_SPREAD],
-            [np.vdot(by_pull, logits) / AMBIGUITY_SCALE],
-            np.tensordot(by_logits, evidence, 2) + self.weights / WEIGHT_VARIANCE,
+            [np.vdot(by_pull.T, logits.T) / AMBIGUITY_SCALE],
+            sum_by_source(evidence, by_logits) + self.weights / WEIGHT_VARIANCE,
             by_logits.sum(axis=0) + self.bias,
             (by_mix_ups + self.mix_ups / self.mix_up_variance).ravel(),
         ]
@@ -136,6 +140,16 @@ class NoiseModel:
         )
 
 
+def weighted_sum(evidence: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Over the sources. Shape (examples, classes)."""
+    return np.tensordot(weights, evidence.T, 1).T
+
+
+def sum_by_source(evidence: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """`factors` have shape (examples, classes)."""
+    return np.tensordot(evidence.T, factors.T, 2)
+
+
 def bayes(logits: np.ndarray, likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The posterior and the prior over the true class, and the labels' negative log likelihood."""
     prior = softmax(logits, axis=1)
@@ -147,12 +161,14 @@ def bayes(logits: np.ndarray, likelihood: np.ndarray) -> tuple[np.ndarray, np.nd
 def fit_logits(evidence: np.ndarray, likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The weights and the bias of z alone, for a way of going wrong that is already known."""
     _, classes, sources = evidence.shape
+    evidence, likelihood = np.asfortranarray(evidence), np.asfortranarray(likelihood)
     variances = np.concatenate([np.full(sources, WEIGHT_VARIANCE), np.ones(classes)])
 
     def loss_and_gradient(vector: np.ndarray) -> tuple[float, np.ndarray]:
-        posterior, prior, loss = bayes(evidence @ vector[:sources] + vector[sources:], likelihood)
+        logits = weighted_sum(evidence, vector[:sources]) + vector[sources:]
+        posterior, prior, loss = bayes(logits, likelihood)
         by_logits = prior - posterior
-        gradient = np.concatenate([np.tensordot(by_logits, evidence, 2), by_logits.sum(axis=0)])
+        gradient = np.concatenate([sum_by_source(evidence, by_logits), by_logits.sum(axis=0)])
         return loss + vector @ (vector / variances) / 2, gradient + vector / variances
 
     start = np.concatenate([np.full(sources, 1 / sources), np.zeros(classes)])

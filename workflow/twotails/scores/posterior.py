@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from twotails.scores.noise_model import NoiseModel, bayes, fit_logits
+from twotails.scores.noise_model import NoiseModel, bayes, fit_logits, weighted_sum
 
 # Ambiguity must raise the log likelihood by this much, or it is taken to be 0.
 AMBIGUITY_GAIN = 5
@@ -65,7 +65,7 @@ def infer_true_classes(
 
     def logits_from(rows: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
         weights, bias = fit_logits(fine[rows], likelihood[rows])
-        return fine @ weights + bias
+        return weighted_sum(fine, weights) + bias
 
     # Held out once more, or a lone wrong label would pick whichever source excuses it.
     likelihood, logits = likelihood_under(models, AMBIGUITY_BELIEVED), np.empty(fine.shape[:2])
@@ -129,7 +129,8 @@ def wrong_share(probabilities: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def standardise(sources: list[np.ndarray]) -> np.ndarray:
-    evidence = np.stack(sources, axis=-1, dtype=np.float64)
+    """Shape (examples, classes, sources), in Fortran order."""
+    evidence = np.array([source.T for source in sources], dtype=np.float64, order="C").T
     evidence -= evidence.mean(axis=1, keepdims=True)
     squares = np.einsum("ijk,ijk->k", evidence, evidence) / evidence[..., 0].size
     evidence /= np.maximum(squares**0.5, 1e-9)
