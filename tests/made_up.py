@@ -97,11 +97,14 @@ def save_image_model(folder, family="dinov2", seed=0):
 
     sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     sizes |= {"image_size": 32, "patch_size": 8}
+    stages = {"hidden_sizes": [16, 32], "depths": [1, 1]}
     torch.manual_seed(seed)
     model = {
         "dinov2": lambda: hub.Dinov2Model(hub.Dinov2Config(**sizes)),
         "vit": lambda: hub.ViTForImageClassification(hub.ViTConfig(intermediate_size=32, **sizes)),
-        "resnet": lambda: hub.ResNetModel(hub.ResNetConfig(hidden_sizes=[16, 32], depths=[1, 1])),
+        "clip": lambda: hub.CLIPVisionModel(hub.CLIPVisionConfig(intermediate_size=32, **sizes)),
+        "convnext": lambda: hub.ConvNextModel(hub.ConvNextConfig(num_stages=2, **stages)),
+        "resnet": lambda: hub.ResNetModel(hub.ResNetConfig(**stages)),
     }[family]()
     model.save_pretrained(folder)
     hub.ViTImageProcessor().save_pretrained(folder)

@@ -151,10 +151,9 @@ def compare_training(folder, name, count, device, rounds):
 def our_vog(place, name, device):
     rows = load_rows(place, start_device(device))
     model = build_model(Model(name=name), rows, seed=0)
-    settings = Vog(batch_size=1024) if device == "cuda" else Vog()
 
     def score():
-        pieces = score_checkpoints(model, Manifest(place / "checkpoints.parquet"), rows, settings)
+        pieces = score_checkpoints(model, Manifest(place / "checkpoints.parquet"), rows, Vog())
         return pd.concat(pieces).query(f"epoch == {CHECKPOINTS}")["raw_vog"].to_numpy()
 
     return score

@@ -19,8 +19,8 @@ class Vog(Settings):
     """The label whose logit or loss is differentiated."""
     window: int | None = Field(None, ge=2)
     """Use the last so many checkpoints. Unset: all so far."""
-    batch_size: PositiveInt = 128
-    """Changes speed and memory, not the scores."""
+    batch_size: PositiveInt | None = None
+    """Changes speed and memory, not the scores. Unset: 128, or 1,024 on CUDA or embeddings."""
     shards: PositiveInt = 1
     """Jobs to cut each run's scoring into."""
 

@@ -16,7 +16,7 @@ from twotails.tables.data import FEATURES, INPUTS
 from twotails.tables.vectors import to_list_column
 
 # Each such piece is cached as soon as it is done, so a job that is stopped loses at most one.
-ROWS_PER_PIECE = {ImageEncoder: 256, TextEncoder: 1024}
+ROWS_PER_PIECE = {ImageEncoder: 512, TextEncoder: 1024}
 
 
 def embed_tables(

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from twotails.models.devices import autocast
 from twotails.models.hub import load_network, load_pretrained
 from twotails.models.inference import speed_up
 from twotails.models.shrinking import Shrinking
+from twotails.models.streams import count_streams, map_streams
 from twotails.models.text import PooledText, Tokenizer
 
 # Raise it when the same input and weights would give another embedding.
@@ -51,15 +53,19 @@ class ImageEncoder:
 
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yields positions in `rows` and their embeddings. Decoding runs ahead of the network."""
-        size = 16 if self.device.type == "cpu" else 128
+        size = 8 if self.device.type == "cpu" else 128
+        batches = np.split(np.arange(len(rows)), range(size, len(rows), size))
         with ThreadPoolExecutor(self.threads) as pool:
             decoded = pool.map(
                 partial(to_pixels, side=self.side, channels=3), map(image_source, rows)
             )
-            for start in range(0, len(rows), size):
-                positions = np.arange(start, min(start + size, len(rows)))
-                pixels = torch.from_numpy(np.stack([next(decoded) for _ in positions]))
-                yield positions, self.embed(pixels.to(self.device)).cpu().numpy()
+            pixels = (np.stack(list(islice(decoded, len(batch)))) for batch in batches)
+            embedded = map_streams(
+                lambda each: self.embed(torch.from_numpy(each).to(self.device)).cpu().numpy(),
+                pixels,
+                count_streams(self.device),
+            )
+            yield from zip(batches, embedded, strict=True)
 
     @torch.inference_mode()
     def _embed(self, pixels: Tensor) -> Tensor:
@@ -84,7 +90,6 @@ class TextEncoder:
         self.device = device
         self.embed = Shrinking(self.network)
         self.identity = _identify(self.network, device, self.tokenizer.max_tokens)
-        speed_up(self.network, device)
 
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Texts of like length go together, so that little padding is computed."""

@@ -35,8 +35,9 @@ def _streamline(module: nn.Module) -> nn.Module:
         last = layers[-1] if layers else None
         if type(last) is nn.Conv2d and type(layer) is nn.BatchNorm2d and layer.track_running_stats:
             layers[-1] = fuse_conv_bn_eval(last, layer)
-        elif type(last) is nn.ReLU and type(layer) is nn.MaxPool2d:
-            layers.insert(-1, layer)  # The two commute, and the ReLU then sees a quarter as much.
+        elif type(last) is nn.ReLU and type(layer) in (nn.MaxPool2d, nn.Flatten):
+            # They commute. The ReLU then sees a quarter as much, or its gradient's memory order.
+            layers.insert(-1, layer)
         else:
             layers.append(_streamline(layer))
     return nn.Sequential(*layers)

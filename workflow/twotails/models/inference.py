@@ -1,18 +1,38 @@
-"""Make a pretrained network quicker at embedding, without changing what it computes."""
+"""Make a pretrained image network quicker at embedding, without changing what it computes."""
 
 import platform
+from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
 
+# Padding, stride, dilation and groups of a 1 by 1 convolution.
+POINTWISE = [0, 0], [1, 1], [1, 1], 1
 
-class PackedLinear(nn.Linear):
-    """Runs on oneDNN with weights laid out once. torch's default is MKL, which is slow on AMD."""
 
-    packed: Tensor
+class PackedLinear(nn.Module):
+    """A linear layer as oneDNN's 1 by 1 convolution, with weights laid out in advance.
 
-    def forward(self, input: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(input, self.packed, self.bias, "none", [], "")
+    With AVX2 that is quicker than oneDNN's own linear layer, and than torch's default, MKL. The
+    layout suits one number of rows, so it is no use for text, whose batches vary in length.
+    """
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = layer.weight, layer.bias
+        self.in_features, self.out_features = layer.in_features, layer.out_features
+        self.packed_for = lru_cache(maxsize=2)(self._pack)  # Full batches, and a last one.
+
+    def forward(self, rows: Tensor) -> Tensor:
+        column = rows.reshape(1, -1, 1, rows.shape[-1]).permute(0, 3, 1, 2)
+        column = torch.ops.mkldnn._convolution_pointwise(
+            column, self.packed_for(column.shape), self.bias, *POINTWISE, "none", [], ""
+        )
+        return column.permute(0, 2, 3, 1).reshape(*rows.shape[:-1], -1)
+
+    def _pack(self, shape: torch.Size) -> Tensor:
+        kernels = self.weight.detach()[:, :, None, None].to(memory_format=torch.channels_last)
+        return torch.ops.mkldnn._reorder_convolution_weight(kernels, *POINTWISE, list(shape))
 
 
 def speed_up(network: nn.Module, device: torch.device) -> None:
@@ -22,8 +42,7 @@ def speed_up(network: nn.Module, device: torch.device) -> None:
         last = network.get_submodule("encoder.layer")[-1]  # type: ignore[index]
         last.norm2.register_forward_pre_hook(lambda _, inputs: inputs[0][:, :1])
     can_pack = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
-    if device.type == "cpu" and can_pack and hasattr(torch.ops.mkldnn, "_reorder_linear_weight"):
-        for layer in network.modules():
+    if device.type == "cpu" and can_pack and hasattr(torch.ops.mkldnn, "_convolution_pointwise"):
+        for name, layer in list(network.named_modules()):
             if type(layer) is nn.Linear:
-                layer.packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach())
-                layer.__class__ = PackedLinear
+                network.set_submodule(name, PackedLinear(layer))

@@ -15,6 +15,7 @@ from twotails.models.devices import autocast
 from twotails.models.frozen import frozen
 from twotails.models.rows import Rows
 from twotails.models.shrinking import Shrinking
+from twotails.scores.first_block import FirstBlock
 
 
 def input_gradients(model: nn.Module, inputs: Tensor, labels: Tensor, settings: Vog) -> Tensor:
@@ -23,6 +24,9 @@ def input_gradients(model: nn.Module, inputs: Tensor, labels: Tensor, settings: 
     In eval mode no example affects another, so one backward pass gives every gradient. Features
     and token embeddings have no channels: each dimension is a pixel.
     """
+    if inputs.is_cpu and (block := FirstBlock.of(model)):
+        differentiate = partial(_differentiate, labels=labels, settings=settings)
+        return block.summed_gradient(inputs, differentiate)
     if inputs.is_floating_point():
         gradients = _differentiate(model, inputs, labels, settings)
         return (gradients.sum(dim=1) if gradients.ndim == 4 else gradients).flatten(1)
@@ -103,7 +107,12 @@ def update_vog(spread: GradientSpread, model: nn.Module, rows: Rows, settings: V
         differentiate = Shrinking(partial(input_gradients, network, settings=settings))
         gradients = [
             differentiate(rows.inputs.normalise(batch.stored), batch.labels)
-            for batch in rows.batches(settings.batch_size)
+            for batch in rows.batches(settings.batch_size or _usual_batch_size(rows))
         ]
     spread.add(torch.cat(gradients))
     return spread.per_pixel().mean(dim=1).cpu().numpy()
+
+
+def _usual_batch_size(rows: Rows) -> int:
+    """A CPU is quickest while a batch's maps stay in its cache, and a GPU needs filling."""
+    return 1024 if rows.device.type == "cuda" or rows.inputs.packed.kind == "features" else 128
