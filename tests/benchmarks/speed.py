@@ -48,7 +48,7 @@ def measure(folder, rows, device, parts, rounds):
         slow |= compare_vog(folder, "resnet9", few // 2, device, rounds)
         figures |= {f"resnet9 {name}": value for name, value in slow.items()}
     if "embed" in parts:
-        figures |= compare_embedding(folder, rows if is_gpu else min(rows, 160), device, rounds)
+        figures |= compare_embedding(folder, min(rows, 2560 if is_gpu else 96), device, rounds)
     if "audit" in parts:
         figures |= compare_audits(folder, device) | time_idle_commands(folder, device)
     return figures
@@ -56,11 +56,11 @@ def measure(folder, rows, device, parts, rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=6000, help="the images of the whole audit")
+    parser.add_argument("--rows", type=int, default=5000, help="the images of the whole audit")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the six ratios here")
     parser.add_argument("--gpu", action="store_true", help="run the GPU tests, then on the GPU")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--rounds", type=int, default=5, help="for all pairs but the whole audit")
+    parser.add_argument("--rounds", type=int, default=9, help="for all pairs but the whole audit")
     arguments = parser.parse_args()
     if arguments.rows < 100:
         parser.error("--rows must be 100 or more")
@@ -80,7 +80,8 @@ def main():
         for name, ratio in ratios.items()
         for target in [TARGETS[name][arguments.gpu]]
     ]
-    hardware = torch.cuda.get_device_name() if arguments.gpu else platform.machine()
+    processor = f"{platform.machine()} with {torch.backends.cpu.get_cpu_capability()}"
+    hardware = torch.cuda.get_device_name() if arguments.gpu else processor
     print(f"{hardware}, {cpu_count()} cores, torch {torch.__version__}, {arguments.rows:,} rows\n")
     print(tabulate(lines, ["", "ratio", "target", ""], floatfmt=".2f"), end="\n\n")
     print(tabulate(figures.items(), floatfmt=".5g"))

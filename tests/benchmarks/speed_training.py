@@ -24,6 +24,7 @@ from twotails.models.devices import autocast, start_device
 from twotails.models.rows import Rows
 from twotails.scores.vog_checkpoints import score_checkpoints
 from twotails.training.policies import NoAugmentation, StandardAugmentation
+from twotails.training.pool_first import training_forward
 from twotails.training.state import RunState
 from twotails.training.trainer import Trainer
 
@@ -72,13 +73,13 @@ def our_epoch(place, name, device):
     return epoch
 
 
-def _steps(model, batches, device, **options):
+def _steps(model, forward, batches, device, **options):
     optimizer = torch.optim.SGD(model.parameters(), 0.01, 0.9, weight_decay=5e-4, **options)
 
     def epoch():
         for images, labels in batches:
             with autocast(device):
-                logits = model(images.to(device, non_blocking=True))
+                logits = forward(images.to(device, non_blocking=True))
             optimizer.zero_grad()
             cross_entropy(logits.float(), labels.to(device, non_blocking=True)).backward()
             optimizer.step()
@@ -87,13 +88,14 @@ def _steps(model, batches, device, **options):
 
 
 def floor_epoch(place, name, device):
-    """In our memory format and with our process settings, so that it is a true floor."""
+    """With our memory format, shortcuts and process settings, so that it is a true floor."""
     rows = load_rows(place, start_device(device))
     batches = [
         (rows.inputs.normalise(batch.stored), batch.labels)
         for batch in rows.batches(batch_size(device))
     ]
-    return _steps(build_model(Model(name=name), rows, seed=0), batches, rows.device, fused=True)
+    model = build_model(Model(name=name), rows, seed=0)
+    return _steps(model, training_forward(model, rows.device), batches, rows.device, fused=True)
 
 
 class PlainImages(Dataset):
@@ -130,7 +132,8 @@ def plain_epoch(place, name, device, workers):
         multiprocessing_context="fork" if workers else None,
         pin_memory=device == "cuda",
     )
-    return _steps(plain_model(name, rows, device), loader, torch.device(device))
+    model = plain_model(name, rows, device)
+    return _steps(model, model, loader, torch.device(device))
 
 
 def compare_training(folder, name, count, device, rounds):

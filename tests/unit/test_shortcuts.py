@@ -1,12 +1,14 @@
 """What is there only for speed gives the same answers as the plain way."""
 
 import threading
+from copy import deepcopy
 
 import numpy as np
 import pytest
 import torch
 import transformers
 from PIL import Image
+from torch import nn
 from torch.nn.functional import cross_entropy
 
 from made_up import save_image_model, write_image_folder
@@ -18,6 +20,7 @@ from twotails.models.small_cnn import small_cnn
 from twotails.models.streams import count_streams, map_streams
 from twotails.scores.first_block import FirstBlock
 from twotails.scores.vog import input_gradients
+from twotails.training.pool_first import training_forward
 
 CPU = torch.device("cpu")
 
@@ -49,6 +52,53 @@ def test_the_small_cnns_gradient_is_autograds(channels, side):
     torch.testing.assert_close(found, by_autograd(network), rtol=1e-4, atol=1e-7)
     # Rounding picks a tie's winner, and the folded weights round in their own way.
     torch.testing.assert_close(found[1:], by_autograd(model)[1:], rtol=1e-4, atol=1e-7)
+
+
+def assert_trains_alike(model, images):
+    """Returns whether the shortcut was taken."""
+    plain, labels = deepcopy(model), torch.arange(len(images)) % 4
+    with torch.profiler.profile() as profile:
+        found = training_forward(model, CPU)(images)
+    expected = plain(images)
+    cross_entropy(found, labels).backward()
+    cross_entropy(expected, labels).backward()
+    gradients = [[weight.grad for weight in each.parameters()] for each in (model, plain)]
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(*gradients)
+    torch.testing.assert_close(model.state_dict(), plain.state_dict())
+    return any(event.name == "_PoolFirst" for event in profile.events())
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize(("side", "count"), [(2, 6), (3, 6), (7, 6), (28, 1), (33, 6)])
+@pytest.mark.parametrize("lowest_scale", [0.1, -1])
+def test_the_small_cnn_trains_as_its_layers_do(channels, side, count, lowest_scale):
+    torch.manual_seed(side)
+    model = small_cnn(channels, side, 4, width=5).double().to(memory_format=torch.channels_last)
+    for norm in (layer for layer in model.modules() if isinstance(layer, nn.BatchNorm2d)):
+        norm.weight.data = torch.linspace(lowest_scale, 2, norm.num_features).double()
+        nn.init.normal_(norm.bias)
+    images = 3 + torch.randn(count, channels, side, side).double()
+    assert assert_trains_alike(model, images) == (side > 2 and lowest_scale > 0)
+
+
+@pytest.mark.parametrize(
+    ("norm", "has_hook", "is_taken"),
+    [
+        ({"momentum": 0.5, "eps": 0.1}, False, True),
+        ({}, True, False),
+        ({"momentum": None}, False, False),
+        ({"affine": False}, False, False),
+        ({"track_running_stats": False}, False, False),
+    ],
+)
+def test_a_users_layers_train_as_they_are_written(norm, has_hook, is_taken):
+    torch.manual_seed(0)
+    block = nn.Conv2d(3, 2, 3), nn.BatchNorm2d(2, **norm), nn.ReLU(), nn.MaxPool2d(3, 2, 1)
+    model = nn.Sequential(*block, nn.Flatten(), nn.Linear(2 * 3 * 4, 4)).double()
+    if has_hook:
+        model[2].register_forward_hook(lambda _, inputs, output: -output)
+    assert assert_trains_alike(model, torch.randn(5, 3, 8, 9).double()) == is_taken
 
 
 @pytest.mark.parametrize("family", ["dinov2", "vit", "clip", "convnext", "resnet"])

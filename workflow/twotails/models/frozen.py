@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from twotails.models.layers import flatten_layers
+
 
 @contextmanager
 def frozen(model: nn.Module) -> Iterator[nn.Module]:
@@ -31,7 +33,7 @@ def _streamline(module: nn.Module) -> nn.Module:
             setattr(module, name, _streamline(child))
         return module
     layers: list[nn.Module] = []
-    for layer in _flatten(module):
+    for layer in flatten_layers(module):
         last = layers[-1] if layers else None
         if type(last) is nn.Conv2d and type(layer) is nn.BatchNorm2d and layer.track_running_stats:
             layers[-1] = fuse_conv_bn_eval(last, layer)
@@ -41,8 +43,3 @@ def _streamline(module: nn.Module) -> nn.Module:
         else:
             layers.append(_streamline(layer))
     return nn.Sequential(*layers)
-
-
-def _flatten(layers: nn.Sequential) -> Iterator[nn.Module]:
-    for layer in layers:
-        yield from _flatten(layer) if type(layer) is nn.Sequential else [layer]

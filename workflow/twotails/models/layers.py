@@ -1,5 +1,7 @@
 """Pieces that the convolutional networks share."""
 
+from collections.abc import Iterator
+
 from torch import nn
 
 
@@ -9,3 +11,8 @@ def conv_block(in_channels: int, out_channels: int) -> nn.Sequential:
         nn.BatchNorm2d(out_channels),
         nn.ReLU(inplace=True),
     )
+
+
+def flatten_layers(layers: nn.Sequential) -> Iterator[nn.Module]:
+    for layer in layers:
+        yield from flatten_layers(layer) if type(layer) is nn.Sequential else [layer]

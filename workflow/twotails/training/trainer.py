@@ -20,6 +20,7 @@ from twotails.training.disk import require_room_for_run, weight_bytes_of
 from twotails.training.observers import Observer
 from twotails.training.optimizers import Optimizer
 from twotails.training.policies import NoAugmentation
+from twotails.training.pool_first import training_forward
 from twotails.training.schedules import learning_rate
 from twotails.training.state import History, Parts, RunState
 
@@ -97,11 +98,11 @@ class Trainer:
         steps = self.rows.batch_count(batch_size)
         # The total stays on the device: reading it would wait for the device at every step.
         total_loss = torch.zeros((), device=self.rows.device)
-        self.model.train()
+        forward = training_forward(self.model.train(), self.rows.device)
         for step, batch in enumerate(self.rows.take(order).batches(batch_size)):
             rate = learning_rate(self.settings, epoch - 1 + (step + 0.5) / steps)
             with autocast(self.rows.device):
-                logits = self.model(self.rows.inputs.normalise(augment(batch.stored, batch.span)))
+                logits = forward(self.rows.inputs.normalise(augment(batch.stored, batch.span)))
             loss = cross_entropy(logits.float(), batch.labels)
             loss.backward()
             self.optimizer.step(rate)
