@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+import transformers
 from PIL import Image
 
 from in_process import audit, stage
@@ -109,6 +110,25 @@ def test_a_texts_embedding_is_its_own_and_cut_text_is_a_warning(tmp_path, embed,
     embed(tmp_path / "all.csv", backbone=text_model, max_tokens=6)
     (warning,) = FEATURES.notes(tmp_path / "features.parquet")["warnings"]
     assert warning.startswith("100% of the texts are cut off after 6 tokens")
+
+
+@pytest.mark.parametrize("family", ["Bert", "Roberta", "T5", "GPT2", "DebertaV2"])
+def test_a_model_without_its_tokenizer_is_refused(tmp_path, family):
+    getattr(transformers, f"{family}Config")().save_pretrained(tmp_path)
+    with pytest.raises(UserError, match=r"tokenizer's files.* are missing"):
+        Tokenizer(str(tmp_path), 64)
+
+
+def test_texts_are_embedded_again_with_another_vocabulary(tmp_path, embed, text_model):
+    reviews(10).to_csv(tmp_path / "text.csv", index=False)
+    model = shutil.copytree(text_model, tmp_path / "model")
+    first, count = embed(tmp_path / "text.csv", backbone=str(model))
+    words = transformers.AutoTokenizer.from_pretrained(model).get_vocab()
+    reversed_words = {word: len(words) - 1 - number for word, number in words.items()}
+    transformers.BertTokenizer(reversed_words).save_pretrained(model)
+    second, again = embed(tmp_path / "text.csv", backbone=str(model))
+    assert again == count > 0
+    assert not np.allclose(first, second)
 
 
 def test_a_model_of_the_wrong_kind_is_refused(tmp_path, embed, text_model, image_model):

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from torch import Tensor, nn
 
 from twotails.config.model import Model
@@ -18,7 +17,7 @@ from twotails.data.images import image_source
 from twotails.data.pixels import to_pixels
 from twotails.errors import UserError
 from twotails.models.devices import autocast
-from twotails.models.hub import load_network, load_pretrained
+from twotails.models.hub import load_image_processor, load_network
 from twotails.models.inference import speed_up
 from twotails.models.shrinking import Shrinking
 from twotails.models.streams import count_streams, map_streams
@@ -38,7 +37,7 @@ class ImageEncoder:
             raise UserError(f"the data is images, but {name!r} is not an image model.")
         self.options = {key: True for key in ("interpolate_pos_encoding",) if key in arguments}
         self.has_pooler = not any("pooler" in key for key in missing)
-        processor = load_pretrained(transformers.AutoImageProcessor, name)
+        processor = load_image_processor(name)
         self.mean, self.std = (
             255 * torch.tensor(getattr(processor, key, None) or 0.5, device=device)
             for key in ("image_mean", "image_std")
@@ -89,7 +88,8 @@ class TextEncoder:
         self.tokenizer = Tokenizer(name, settings.max_tokens)
         self.device = device
         self.embed = Shrinking(self.network)
-        self.identity = _identify(self.network, device, self.tokenizer.max_tokens)
+        vocabulary = sorted(self.tokenizer.pretrained.get_vocab().items())
+        self.identity = _identify(self.network, device, self.tokenizer.max_tokens, vocabulary)
 
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Texts of like length go together, so that little padding is computed."""

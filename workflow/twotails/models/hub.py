@@ -1,5 +1,6 @@
 """Load pretrained models, by their Hugging Face name or from a folder."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,11 @@ import transformers
 
 from twotails.errors import UserError
 
+# Besides its special tokens, a tokenizer made without its files has at most a mark for spaces.
+WORDS_OF_AN_EMPTY_TOKENIZER = 1
 
-def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
+
+def load_pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """From the local cache where it is there, so that a second run needs no network."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
@@ -17,9 +21,9 @@ def load_pretrained(loader: Any, name: str, **options: Any) -> Any:
     options |= {"trust_remote_code": False}
     try:
         try:
-            return loader.from_pretrained(source, local_files_only=True, **options)
+            return load(source, local_files_only=True, **options)
         except (OSError, ValueError):
-            return loader.from_pretrained(source, **options)
+            return load(source, **options)
     except Exception as error:
         # The hub, its HTTP client and each model's loader all have errors of their own.
         cause = str(error).strip().partition("\n")[0]
@@ -36,13 +40,33 @@ def load_network(name: str) -> tuple[Any, set[str]]:
         # Weights that are missing are drawn at random; alike each time, or the cache would miss.
         torch.manual_seed(0)
         network, report = load_pretrained(
-            transformers.AutoModel, name, output_loading_info=True, dtype=torch.float32
+            transformers.AutoModel.from_pretrained,
+            name,
+            output_loading_info=True,
+            dtype=torch.float32,
         )
     return network.eval(), set(report["missing_keys"])
+
+
+def load_image_processor(name: str) -> Any:
+    return load_pretrained(transformers.AutoImageProcessor.from_pretrained, name)
+
+
+def load_tokenizer(name: str) -> Any:
+    return load_pretrained(_tokenizer_with_words, name)
+
+
+def _tokenizer_with_words(source: str, **options: Any) -> Any:
+    """Given only a model's config, transformers quietly makes one that knows no word."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
+    words = tokenizer.get_vocab().keys() - set(tokenizer.all_special_tokens)
+    if len(words) <= WORDS_OF_AN_EMPTY_TOKENIZER:
+        raise OSError("Its tokenizer's files, such as tokenizer.json or vocab.txt, are missing.")
+    return tokenizer
 
 
 def download(name: str, kind: str) -> None:
     """Loading is the one sure way to fetch just the files that loading needs."""
     load_network(name)
-    preparer = transformers.AutoImageProcessor if kind == "image" else transformers.AutoTokenizer
-    load_pretrained(preparer, name)
+    load_preparer = load_image_processor if kind == "image" else load_tokenizer
+    load_preparer(name)

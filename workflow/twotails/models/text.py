@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 import torch
-import transformers
 from torch import Tensor, nn
 
 from twotails.errors import UserError
-from twotails.models.hub import load_network, load_pretrained
+from twotails.models.hub import load_network, load_tokenizer
 
 PADDING = -1
 MUCH_IS_CUT = 0.1
@@ -17,7 +16,7 @@ SMALLEST_GROUP, MOST_GROUPS = 8, 4
 
 class Tokenizer:
     def __init__(self, name: str, max_tokens: int) -> None:
-        self.pretrained = load_pretrained(transformers.AutoTokenizer, name)
+        self.pretrained = load_tokenizer(name)
         self.max_tokens = min(max_tokens, self.pretrained.model_max_length)
 
     def encode(self, texts: list[str], length: int | None = None) -> np.ndarray:
