@@ -1,4 +1,4 @@
-"""A loopback server that plays the hosts of the public data sets, with tiny files."""
+"""A loopback server that plays the hosts of public data sets and models, with tiny files."""
 
 import gzip
 import hashlib
@@ -32,6 +32,7 @@ class Host(ThreadingHTTPServer):
         self.files = {}
         self.faults = defaultdict(list)
         self.requests = Counter()
+        self.asked = []  # Unlike `requests`, with those for headers alone.
         self.closing = threading.Event()
 
 
@@ -54,6 +55,7 @@ class Handler(BaseHTTPRequestHandler):
                 self.server.closing.wait()
 
     def start_reply(self):
+        self.server.asked.append(self.path)
         body = self.server.files.get(self.path)
         if body is None:
             self.send_error(404)
@@ -75,6 +77,12 @@ def pixels(split, *shape):
 
 def md5(content):
     return hashlib.md5(content).hexdigest()
+
+
+def serve_model(host, name, folder):
+    for file in folder.iterdir():
+        for revision in ("main", sst2.REVISION):
+            host.files[f"/{name}/resolve/{revision}/{file.name}"] = file.read_bytes()
 
 
 def serve_cifar(host, patch, loader, path):

@@ -1,15 +1,13 @@
 """A model's first use, when nothing of it is cached, against a hub on this machine."""
 
-import hashlib
 import os
 import subprocess
 import sys
-from functools import partial
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
 
+from data_hosts import Host, serve_model
 from made_up import save_image_model, save_text_model
 
 pytestmark = pytest.mark.slow
@@ -37,46 +35,18 @@ else:
 """
 
 
-class Hub(BaseHTTPRequestHandler):
-    def __init__(self, folder, asked, *arguments):
-        self.folder, self.asked = folder, asked
-        super().__init__(*arguments)
-
-    def do_HEAD(self):
-        self.asked.append(self.path)
-        model, _, name = self.path.removeprefix("/lab/").partition("/resolve/")
-        file = self.folder / model / name.partition("/")[2]
-        is_listing = self.path.startswith("/api/") and "/tree/" in self.path
-        is_found = is_listing or (name and file.is_file())
-        body = file.read_bytes() if is_found and not is_listing else b"[]"
-        self.send_response(200 if is_found else 404)
-        if not is_found:
-            self.send_header("X-Error-Code", "EntryNotFound")
-        self.send_header("X-Repo-Commit", "a" * 40)
-        self.send_header("ETag", hashlib.sha1(body).hexdigest())
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        return body
-
-    def do_GET(self):
-        self.wfile.write(self.do_HEAD())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def hub(tmp_path):
     """Gives the paths that it was asked for, and a way to run a step of SCRIPT against it."""
+    server = Host()
     for kind, save in (("text", save_text_model), ("image", save_image_model)):
         (tmp_path / kind).mkdir()
         save(tmp_path / kind)
-    asked = []
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Hub, tmp_path, asked))
+        serve_model(server, f"lab/{kind}", tmp_path / kind)
     Thread(target=server.serve_forever, daemon=True).start()
     environment = {name: value for name, value in os.environ.items() if "HF_" not in name} | {
         "HF_HOME": str(tmp_path / "cache"),
-        "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+        "HF_ENDPOINT": server.url,
         "HF_HUB_DISABLE_TELEMETRY": "1",
         "no_proxy": "127.0.0.1",
     }
@@ -84,7 +54,7 @@ def hub(tmp_path):
     def run(step):
         subprocess.run([sys.executable, "-c", SCRIPT, step, tmp_path], env=environment, check=True)
 
-    yield asked, run
+    yield server.asked, run
     server.shutdown()
     server.server_close()
 
