@@ -10,8 +10,8 @@ from pathlib import Path
 from twotails.config.base import Settings
 from twotails.config.experiment import Config, Experiment
 from twotails.config.training import RECIPES, Training
-from twotails.tables import data, evaluation, runs, scores, studies
-from twotails.tables.table import Table
+from twotails.store.tables import data, evaluation, runs, scores, studies
+from twotails.store.tables.table import Table
 
 NOTICE = "<!-- Written by docs/generate.py. Change the code, and run that. -->\n"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from twotails.warm import SOCKET_VARIABLE, server
+from twotails.pipeline.warm import SOCKET_VARIABLE, server
 
 # Test files run side by side, and threads that wait for a busy core slow them all.
 os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -41,7 +41,7 @@ def pytest_configure(config):
 def preloaded(request):
     if request.node.get_closest_marker("slow") and SOCKET_VARIABLE in os.environ:
         script = Path(__file__).with_name("preload.py")
-        subprocess.run([sys.executable, "-Pm", "twotails.warm", script], check=True)
+        subprocess.run([sys.executable, "-Pm", "twotails.pipeline.warm", script], check=True)
 
 
 @pytest.fixture(scope="module")

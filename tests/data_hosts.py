@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from twotails.downloads import sst2
+from twotails.data.downloads import sst2
 
 ROWS = {"train": 12, "test": 6}
 LABELS = {split: (np.arange(rows) // 2 + rows // 6) % 3 for split, rows in ROWS.items()}

@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 
 from projects import ROOT
 from twotails.config.experiment import StageSettings
-from twotails.paths import Paths
-from twotails.tables.scores import VERDICTS
-from twotails.tables.vectors import to_list_column
+from twotails.store.paths import Paths
+from twotails.store.tables.scores import VERDICTS
+from twotails.store.tables.vectors import to_list_column
 
 
 @cache

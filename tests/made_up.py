@@ -11,7 +11,7 @@ from PIL import Image
 
 from twotails.data.packing import pack
 from twotails.models.rows import Rows
-from twotails.tables.data import ASSIGNMENTS
+from twotails.store.tables.data import ASSIGNMENTS
 
 
 def patterned_images(count, *, classes=3, side=8, channels=3, seed=0):

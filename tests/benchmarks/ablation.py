@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from twotails.checks.labels.posterior import infer_true_classes, wrong_share
+from twotails.checks.labels.sources import gather_evidence, ridge_evidence
+from twotails.checks.spaces import open_spaces
 from twotails.data.labels import encode
-from twotails.scores.evidence import gather_evidence, ridge_evidence
-from twotails.scores.posterior import infer_true_classes, wrong_share
-from twotails.scores.spaces import open_spaces
 
 
 def ablate(results):

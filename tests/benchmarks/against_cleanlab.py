@@ -20,10 +20,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 from sklearn.model_selection import cross_val_predict
 
+from twotails.checks.verdicts import choose_cut
 from twotails.cli.workflow import run_workflow
 from twotails.config.scores import Verdicts
-from twotails.scores.verdicts import choose_cut
-from twotails.tables.scores import VERDICTS
+from twotails.store.tables.scores import VERDICTS
 
 ABLATED = ("cifar10-aggregate", "cifar10-random1", "cifar100-tail", "sst2", "sst2-flips-40")
 

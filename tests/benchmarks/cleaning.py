@@ -7,9 +7,9 @@ import pandas as pd
 
 from twotails.config.experiment import StageSettings
 from twotails.config.loading import load
+from twotails.evaluation.proof import measure_proof
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
-from twotails.report.proof import measure_proof
 from twotails.training.retraining import retrain
 from twotails.training.state import RunState
 

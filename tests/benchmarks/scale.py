@@ -21,8 +21,8 @@ import pyarrow.parquet as pq
 from PIL import Image
 
 from twotails.data.stratify import flip_labels
-from twotails.tables.scores import VERDICTS
-from twotails.tables.vectors import to_list_column
+from twotails.store.tables.scores import VERDICTS
+from twotails.store.tables.vectors import to_list_column
 
 DIMENSIONS, LATENT_DIMENSIONS, SUBGROUPS, WRONG_SHARE = 384, 48, 5, 0.1
 EMBEDDINGS = {"50k": (50_000, 10), "500k": (500_000, 10), "50k-1000-classes": (50_000, 1000)}

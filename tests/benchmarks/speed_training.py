@@ -18,13 +18,13 @@ from twotails.config.model import Model
 from twotails.config.scores import Vog
 from twotails.config.training import Augmented
 from twotails.data.packing import pack
+from twotails.dynamics.vog_checkpoints import score_checkpoints
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
 from twotails.models.devices import autocast, start_device
+from twotails.models.fast.pool_first import training_forward
 from twotails.models.rows import Rows
-from twotails.scores.vog_checkpoints import score_checkpoints
 from twotails.training.policies import NoAugmentation, StandardAugmentation
-from twotails.training.pool_first import training_forward
 from twotails.training.state import RunState
 from twotails.training.trainer import Trainer
 

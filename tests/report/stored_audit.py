@@ -10,12 +10,12 @@ from in_process import stage
 from twotails.cli.export import run
 from twotails.cli.main import build_parser
 from twotails.config.experiment import Experiment, StageSettings
-from twotails.files import write_text
-from twotails.paths import Paths
-from twotails.stamps import stamp_data
-from twotails.tables.data import ASSIGNMENTS, CONFLICTS, EXAMPLES
-from twotails.tables.runs import DYNAMICS
-from twotails.tables.scores import CONFUSIONS, NEIGHBOURS, POSTERIORS, VERDICTS
+from twotails.pipeline.stamps import stamp_data
+from twotails.store.files import write_text
+from twotails.store.paths import Paths
+from twotails.store.tables.data import ASSIGNMENTS, CONFLICTS, EXAMPLES
+from twotails.store.tables.runs import DYNAMICS
+from twotails.store.tables.scores import CONFUSIONS, NEIGHBOURS, POSTERIORS, VERDICTS
 
 FINDINGS = {
     "noise_rate": 0.25,

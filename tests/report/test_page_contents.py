@@ -12,8 +12,8 @@ from twotails.report.page.document import to_json
 from twotails.report.page.evidence import mean_curves
 from twotails.report.page.overview import cut_off_stops
 from twotails.review.fingerprints import with_fingerprints
-from twotails.tables.evaluation import PROOF
-from twotails.tables.scores import VERDICTS
+from twotails.store.tables.evaluation import PROOF
+from twotails.store.tables.scores import VERDICTS
 
 
 def words(page):

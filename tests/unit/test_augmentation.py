@@ -7,11 +7,11 @@ from made_up import make_rows, patterned_images
 from twotails.config.model import Model
 from twotails.config.scores import Vog
 from twotails.config.training import Augmented, Rolling
+from twotails.dynamics.ranks import z_score_by_class
+from twotails.dynamics.vog_checkpoints import definition, reuse, score_checkpoints
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
-from twotails.scores.ranks import z_score_by_class
-from twotails.scores.vog_checkpoints import definition, reuse, score_checkpoints
-from twotails.tables.runs import RAW_VOG
+from twotails.store.tables.runs import RAW_VOG
 from twotails.training.augmentation import Moves
 from twotails.training.policies import build_policy, rolling_percent
 from twotails.training.state import RunState

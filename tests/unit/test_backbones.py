@@ -16,14 +16,14 @@ from twotails.config.experiment import StageSettings
 from twotails.config.model import Model
 from twotails.config.scores import Vog
 from twotails.data.ingest import read_dataset
+from twotails.dynamics.vog import GradientSpread, update_vog
 from twotails.errors import UserError
 from twotails.models import embedding
 from twotails.models.build import build_model
 from twotails.models.encoders import ImageEncoder
 from twotails.models.text import Tokenizer
-from twotails.scores.vog import GradientSpread, update_vog
-from twotails.tables.data import FEATURES
-from twotails.tables.vectors import to_matrix
+from twotails.store.tables.data import FEATURES
+from twotails.store.tables.vectors import to_matrix
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import pytest
 from twotails.config.experiment import Config, StageSettings
 from twotails.config.loading import load, validate
 from twotails.errors import UserError
-from twotails.plan import Plan
-from twotails.stage_keys import STAGES
+from twotails.pipeline.plan import Plan
+from twotails.pipeline.stage_keys import STAGES
 
 ROOT = Path(__file__).parents[2]
 DIGITS = {"data": {"name": "digits"}}

@@ -7,10 +7,10 @@ import pytest
 from snakemake.iocontainers import Wildcards
 
 from twotails.config.experiment import Config
-from twotails.demands import Demands
-from twotails.launch import Launcher, count_cards
-from twotails.plan import Plan
-from twotails.tables.data import INPUTS
+from twotails.pipeline.demands import Demands
+from twotails.pipeline.launch import Launcher, count_cards
+from twotails.pipeline.plan import Plan
+from twotails.store.tables.data import INPUTS
 
 JOB = Wildcards(fromdict={"experiment": "audit"})
 

@@ -13,10 +13,10 @@ from made_up import make_rows, patterned_images
 from twotails.config.model import Model
 from twotails.config.scores import Vog
 from twotails.config.training import Augmented
+from twotails.dynamics import vog
 from twotails.models import rows as rows_module
 from twotails.models.build import build_model
 from twotails.models.devices import start_device
-from twotails.scores import vog
 from twotails.training import observers, trainer
 from twotails.training.augmentation import Moves
 from twotails.training.policies import NoAugmentation, build_policy

@@ -18,10 +18,10 @@ from torchvision import datasets
 import data_hosts as hosts
 from data_hosts import CLASSES, COARSE_CLASSES, LABELS, ROWS, SCORES, SENTENCES
 from twotails.config.data import Data
+from twotails.data.downloads import cscores, layout, retries, sst2, vision
+from twotails.data.downloads.cache import fetch
+from twotails.data.downloads.manifest import MANIFEST
 from twotails.data.ingest import read_dataset
-from twotails.downloads import cscores, layout, retries, sst2, vision
-from twotails.downloads.cache import fetch
-from twotails.downloads.manifest import MANIFEST
 from twotails.errors import UserError
 
 TRAIN, TEST = "train-00000-of-00001.parquet", "test-00000-of-00001.parquet"
@@ -197,7 +197,7 @@ def test_a_cache_hit_needs_no_host_and_no_heavy_import(host, cache):
     script = (
         "import pathlib, sys\n"
         "sys.modules.update(torch=None, torchvision=None, huggingface_hub=None)\n"
-        "from twotails.downloads.cache import fetch\n"
+        "from twotails.data.downloads.cache import fetch\n"
         "for name in ('cifar10', 'sst2'): print(fetch(name, pathlib.Path(sys.argv[1])).name)"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, cache], text=True)

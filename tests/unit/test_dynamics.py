@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from twotails.dynamics.curves import Curves
+from twotails.dynamics.scores import score_examples, score_run
+from twotails.dynamics.times import forgetting_time, learning_time
 from twotails.errors import UserError
-from twotails.scores.curves import Curves
-from twotails.scores.dynamics import score_examples, score_run
-from twotails.scores.times import forgetting_time, learning_time
-from twotails.tables.runs import DYNAMICS
+from twotails.store.tables.runs import DYNAMICS
 
 histories = st.lists(st.booleans(), min_size=1, max_size=12)
 

@@ -16,9 +16,9 @@ from twotails.config.experiment import Experiment
 from twotails.config.model import Model
 from twotails.config.scores import Vog
 from twotails.config.training import Phase
+from twotails.dynamics.vog import GradientSpread, update_vog
 from twotails.errors import DiskFullError, UserError
 from twotails.models.build import build_model
-from twotails.scores.vog import GradientSpread, update_vog
 from twotails.training.disk import checkpoint_count, require_room
 from twotails.training.observers import Observer, predict, represent
 from twotails.training.second_split import phase_trainer

@@ -5,11 +5,11 @@ from scipy.optimize import approx_fprime
 from scipy.special import softmax
 
 from in_process import blobs
+from twotails.checks.labels.noise_model import NoiseModel
+from twotails.checks.labels.posterior import infer_true_classes, wrong_share
+from twotails.checks.labels.ridge import Refit, held_out_scores
+from twotails.checks.labels.sources import trust_for_judging
 from twotails.data.neighbours import centred_unit_length, nearest
-from twotails.scores.evidence import trust_for_judging
-from twotails.scores.noise_model import NoiseModel
-from twotails.scores.posterior import infer_true_classes, wrong_share
-from twotails.scores.ridge import Refit, held_out_scores
 
 
 def test_the_noise_models_gradient_is_right():
@@ -64,7 +64,7 @@ def test_a_weak_models_near_misses_are_not_taken_for_ambiguous_labels():
 
 
 def test_no_label_reaches_its_own_held_out_score(monkeypatch):
-    monkeypatch.setattr("twotails.scores.ridge.PENALTIES", (2.0,))
+    monkeypatch.setattr("twotails.checks.labels.ridge.PENALTIES", (2.0,))
     features, labels = blobs([40, 40])
     refits = [Refit(np.ones(80), [np.arange(fold, 80, 4) for fold in range(4)])]
     swapped = labels.copy()

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from twotails.data.variants import make_variants
-from twotails.report.proof import conclude, measure_proof
+from twotails.evaluation.proof import conclude, measure_proof
+from twotails.evaluation.variants import make_variants
 
 VARIANTS = ["original", "relabelled", "pruned", "upweighted", "random_removal"]
 

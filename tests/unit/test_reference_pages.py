@@ -3,8 +3,8 @@ import runpy
 import pytest
 
 from projects import ROOT
-from twotails.tables import data, evaluation, runs, scores, studies
-from twotails.tables.table import Table
+from twotails.store.tables import data, evaluation, runs, scores, studies
+from twotails.store.tables.table import Table
 
 GENERATOR = runpy.run_path(str(ROOT / "docs/generate.py"))
 

@@ -11,17 +11,18 @@ from sklearn.metrics import f1_score
 
 from in_process import audit_embeddings, blobs
 from made_up import make_rows
+from twotails.checks.labels import ridge
+from twotails.checks.labels.even_noise import infer_from_shortlists
+from twotails.checks.labels.ridge import Refit, held_out_scores
 from twotails.data import neighbours
 from twotails.data.neighbours import centred_unit_length, nearest
 from twotails.data.stratify import flip_labels
-from twotails.scores import ridge, shortlists
-from twotails.scores.even_noise import infer_from_shortlists
-from twotails.scores.ridge import Refit, held_out_scores
-from twotails.scores.vog_ranks import final_vog, normalise_runs
-from twotails.tables.runs import HELD_OUT, RAW_VOG
-from twotails.tables.scores import VOG
-from twotails.tables.vectors import to_matrix
-from twotails.training.class_sums import ClassSums
+from twotails.dynamics import shortlists
+from twotails.dynamics.class_sums import ClassSums
+from twotails.dynamics.vog_ranks import final_vog, normalise_runs
+from twotails.store.tables.runs import HELD_OUT, RAW_VOG
+from twotails.store.tables.scores import VOG
+from twotails.store.tables.vectors import to_matrix
 
 
 @pytest.mark.parametrize("unit_size", [1, 4, 30, 1000])

@@ -14,13 +14,13 @@ from torch.nn.functional import cross_entropy
 from made_up import save_image_model, write_image_folder
 from twotails.config.model import Model
 from twotails.config.scores import Vog
+from twotails.dynamics.vog import input_gradients
 from twotails.models.encoders import ImageEncoder
-from twotails.models.frozen import frozen
+from twotails.models.fast.first_block import FirstBlock
+from twotails.models.fast.frozen import frozen
+from twotails.models.fast.pool_first import training_forward
+from twotails.models.fast.streams import count_streams, map_streams
 from twotails.models.small_cnn import small_cnn
-from twotails.models.streams import count_streams, map_streams
-from twotails.scores.first_block import FirstBlock
-from twotails.scores.vog import input_gradients
-from twotails.training.pool_first import training_forward
 
 CPU = torch.device("cpu")
 

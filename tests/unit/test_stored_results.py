@@ -15,8 +15,8 @@ from twotails.config.loading import load
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
 from twotails.models.rows import Rows
-from twotails.tables import data, evaluation, runs, scores, studies
-from twotails.tables.table import Table
+from twotails.store.tables import data, evaluation, runs, scores, studies
+from twotails.store.tables.table import Table
 from twotails.training.observers import logit_batches
 
 TABLES = {

@@ -18,14 +18,14 @@ from twotails.config.experiment import Config, StageSettings
 from twotails.config.loading import validate
 from twotails.config.names import Scale, StudyName
 from twotails.config.study import Linear
+from twotails.data.downloads.stand_ins import make_stand_in
 from twotails.data.ingest import read_dataset
-from twotails.data.variants import remove_by_each_score
-from twotails.downloads.stand_ins import make_stand_in
 from twotails.errors import UserError
+from twotails.evaluation.variants import remove_by_each_score
+from twotails.store.tables.data import CSCORES
 from twotails.studies.claims import Claim, auroc
 from twotails.studies.linear_model import descend, draw_split, simulate
 from twotails.studies.spurious import blueness
-from twotails.tables.data import CSCORES
 
 
 def preset(name, scale):

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from twotails.errors import UserError
-from twotails.tables.columns import declare
-from twotails.tables.data import EXAMPLES, SKIPPED, TRUTH
+from twotails.store.tables.columns import declare
+from twotails.store.tables.data import EXAMPLES, SKIPPED, TRUTH
 
 ROWS = {"example_id": ["007", "NA"], "reason": ["=1+1", "né"]}
 

@@ -12,7 +12,7 @@ from twotails.config.training import Augmented, Phase, Rolling, Training
 from twotails.errors import UserError
 from twotails.models.build import build_model
 from twotails.models.devices import choose_device
-from twotails.tables.runs import DYNAMICS
+from twotails.store.tables.runs import DYNAMICS
 from twotails.training.observers import Observer, represent
 from twotails.training.optimizers import Optimizer
 from twotails.training.policies import build_policy

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from in_process import audit_embeddings, blobs
+from twotails.checks.verdicts import diagnose
 from twotails.config.scores import Verdicts
 from twotails.data.stratify import flip_labels
-from twotails.scores.verdicts import diagnose
 
 
 def flip(labels, share):

@@ -8,11 +8,11 @@ import torch
 from made_up import make_rows, patterned_images
 from twotails.config.model import Model
 from twotails.config.scores import Vog
+from twotails.dynamics import vog_checkpoints
+from twotails.dynamics.ranks import z_score_by_class
 from twotails.errors import UserError
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest, save_tensors
-from twotails.scores import vog_checkpoints
-from twotails.scores.ranks import z_score_by_class
 from twotails.training.state import RunState
 
 CNN = Model(name="small_cnn", width=4)

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from twotails.warm import SOCKET_VARIABLE, server
+from twotails.pipeline.warm import SOCKET_VARIABLE, server
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the server runs on Linux only")
 
@@ -28,7 +28,7 @@ def start(request, tmp_path, monkeypatch):
     process = server.start() if request.param == "warm" else None
 
     def job(code, **environment):
-        command = [sys.executable, "-Pm", "twotails.warm", tmp_path / "job.py", code]
+        command = [sys.executable, "-Pm", "twotails.pipeline.warm", tmp_path / "job.py", code]
         pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen(
             command, cwd=tmp_path, env=os.environ | environment, text=True, **pipes

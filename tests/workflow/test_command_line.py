@@ -13,7 +13,7 @@ from in_process import blobs, write_embeddings
 from made_up import png, reviews, save_image_model, write_image_folder
 from projects import run, twotails
 from twotails.data.stratify import flip_labels
-from twotails.warm import SOCKET_VARIABLE
+from twotails.pipeline.warm import SOCKET_VARIABLE
 
 pytestmark = pytest.mark.slow
 

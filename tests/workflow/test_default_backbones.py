@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from in_process import audit
-from twotails.tables.data import TRUTH
+from twotails.store.tables.data import TRUTH
 
 pytestmark = pytest.mark.slow
 

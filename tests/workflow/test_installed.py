@@ -12,7 +12,7 @@ import yaml
 
 from in_process import blobs, write_embeddings
 from projects import ROOT, run, twotails
-from twotails.warm import SOCKET_VARIABLE
+from twotails.pipeline.warm import SOCKET_VARIABLE
 
 pytestmark = pytest.mark.slow
 

@@ -10,8 +10,8 @@ import pytest
 from made_up import save_text_model
 from projects import ROOT, run, twotails
 from twotails.config.names import StudyName
-from twotails.downloads.stand_ins import make_stand_in
-from twotails.tables.data import CSCORES
+from twotails.data.downloads.stand_ins import make_stand_in
+from twotails.store.tables.data import CSCORES
 
 pytestmark = pytest.mark.slow
 

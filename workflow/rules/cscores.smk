@@ -21,7 +21,7 @@ rule train_subsets:
         python=launcher.python,
         script=SCRIPTS / "train_subsets.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --round {wildcards.round} --packed {input.packed:q} --examples {input.examples:q}"
         " --duplicates {input.duplicates:q} --hits {output.hits:q}"
@@ -45,6 +45,6 @@ rule estimate_cscores:
         python=launcher.python,
         script=SCRIPTS / "estimate_cscores.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --examples {input.examples:q} --hits {input.hits:q} --cscores {output.cscores:q}"

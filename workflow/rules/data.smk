@@ -18,7 +18,7 @@ rule download_data:
         script=SCRIPTS / "download_data.py",
         source="make_up" if plan.config.makes_up_data else "download",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --source {params.source}"
 
@@ -45,7 +45,7 @@ rule ingest:
         python=launcher.python,
         script=SCRIPTS / "ingest.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --examples {output.examples:q} --inputs {output.inputs:q}"
         " --test-examples {output.test_examples:q} --test-inputs {output.test_inputs:q}"
@@ -72,7 +72,7 @@ rule describe_data:
         python=launcher.python,
         script=SCRIPTS / "describe_data.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --examples {input.examples:q} --test-inputs {input.test_inputs:q}"
         " --skipped {input.skipped:q} --description {output.description:q}"
@@ -100,7 +100,7 @@ rule pack:
         python=launcher.python,
         script=SCRIPTS / "pack.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --threads {threads} --inputs {input.inputs:q} --test-inputs {input.test_inputs:q}"
         " --features {input.features:q} --test-features {input.test_features:q}"
@@ -126,7 +126,7 @@ rule find_duplicates:
         python=launcher.python,
         script=SCRIPTS / "find_duplicates.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --inputs {input.inputs:q} --packed {input.packed:q} --duplicates {output.duplicates:q}"
 
@@ -151,7 +151,7 @@ rule stratify:
         python=launcher.python,
         script=SCRIPTS / "stratify.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --examples {input.examples:q} --duplicates {input.duplicates:q}"
         " --cscores {input.cscores:q} --assignments {output.assignments:q} --truth {output.truth:q}"

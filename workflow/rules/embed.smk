@@ -20,7 +20,7 @@ rule download_model:
         python=launcher.python,
         script=SCRIPTS / "download_model.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --when {resources.fetch} --inputs {input.inputs:q}"
 
@@ -46,7 +46,7 @@ rule embed_shard:
         script=SCRIPTS / "embed_shard.py",
         cache_dir=plan.config.cache_folder,
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --shard {wildcards.shard} --threads {threads} --cache-dir {params.cache_dir:q}"
         " --inputs {input.inputs:q} --test-inputs {input.test_inputs:q}"
@@ -76,7 +76,7 @@ rule embed:
         script=SCRIPTS / "embed.py",
         cache_dir=plan.config.cache_folder,
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --threads {threads} --cache-dir {params.cache_dir:q} --inputs {input.inputs:q}"
         " --test-inputs {input.test_inputs:q} --features {output.features:q}"

@@ -31,7 +31,7 @@ rule render_report:
         python=launcher.python,
         script=SCRIPTS / "render_report.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --record {input.record:q} --examples {input.examples:q} --inputs {input.inputs:q}"
         " --skipped {input.skipped:q} --assignments {input.assignments:q}"

@@ -23,7 +23,7 @@ rule evaluate:
         python=launcher.python,
         script=SCRIPTS / "evaluate.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --truth {input.truth:q} --assignments {input.assignments:q} --scores {input.scores:q}"
         " --vog {input.vog:q} --verdicts {input.verdicts:q} --detection {output.detection:q}"
@@ -52,7 +52,7 @@ rule compare_policies:
         python=launcher.python,
         script=SCRIPTS / "compare_policies.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --truth {input.truth:q} --test-examples {input.test_examples:q}"
         " --assignments {input.assignments:q} --vog {input.vog:q}"
@@ -78,7 +78,7 @@ rule measure_proof:
         python=launcher.python,
         script=SCRIPTS / "measure_proof.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --test-examples {input.test_examples:q} --retrained {input.retrained:q}"
         " --proof {output.proof:q}"
@@ -110,7 +110,7 @@ rule draw_figures:
         python=launcher.python,
         script=SCRIPTS / "draw_figures.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --truth {input.truth:q} --inputs {input.inputs:q} --assignments {input.assignments:q}"
         " --vog {input.vog:q} --verdicts {input.verdicts:q} --figures {output.figures:q}"
@@ -144,7 +144,7 @@ rule render_tables:
         python=launcher.python,
         script=SCRIPTS / "render_tables.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --examples {input.examples:q} --skipped {input.skipped:q} --verdicts {input.verdicts:q}"
         " --confusions {input.confusions:q} --conflicts {input.conflicts:q}"
@@ -175,7 +175,7 @@ rule record_run:
         config=plan.all_settings,
         training_threads=lambda wildcards, threads: demands.threads("split_a")(wildcards),
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --config {params.config:q} --threads {params.training_threads}"
         " --inputs {input.inputs:q} --assignments {input.assignments:q}"

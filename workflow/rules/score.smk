@@ -23,7 +23,7 @@ rule score_vog:
         python=launcher.python,
         script=SCRIPTS / "score_vog.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --target {wildcards.target} --shard {wildcards.shard} --packed {input.packed:q}"
         " --assignments {input.assignments:q} --checkpoints {input.checkpoints:q}"
@@ -48,7 +48,7 @@ rule rank_vog:
         python=launcher.python,
         script=SCRIPTS / "rank_vog.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --assignments {input.assignments:q} --raw-vog {input.raw_vog:q} --vog {output.vog:q}"
 
@@ -72,7 +72,7 @@ rule score_dynamics:
         python=launcher.python,
         script=SCRIPTS / "score_dynamics.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --assignments {input.assignments:q} --split-a {input.split_a:q}"
         " --split-b {input.split_b:q} --scores {output.scores:q}"

@@ -8,14 +8,14 @@ from snakemake.settings.types import DeploymentMethod
 
 from twotails.config.experiment import Config
 from twotails.config.loading import validate
-from twotails.demands import Demands
+from twotails.pipeline.demands import Demands
 from twotails.errors import ERROR_MARK, UserError
-from twotails.frozen_config import freeze
-from twotails.launch import Launcher
-from twotails.paths import AUGMENTED, REMOVAL, RETRAIN, SPLIT_A, SPLIT_B, SUBSETS
-from twotails.plan import TABLES, Plan
-from twotails.stage_keys import STAGES, STUDY_STAGES
-from twotails.study_plan import StudyPlan
+from twotails.pipeline.frozen_config import freeze
+from twotails.pipeline.launch import Launcher
+from twotails.store.paths import AUGMENTED, REMOVAL, RETRAIN, SPLIT_A, SPLIT_B, SUBSETS
+from twotails.pipeline.plan import TABLES, Plan
+from twotails.pipeline.stage_keys import STAGES, STUDY_STAGES
+from twotails.pipeline.study_plan import StudyPlan
 
 try:
     plan = Plan(validate(Config, freeze(config, is_job=not workflow.is_main_process), "config"))

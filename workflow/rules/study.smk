@@ -26,7 +26,7 @@ rule simulate_linear:
         python=launcher.python,
         script=SCRIPTS / "simulate_linear.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --simulation {output.simulation:q}"
 
@@ -55,7 +55,7 @@ rule conclude_study:
         python=launcher.python,
         script=SCRIPTS / "conclude_study.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --simulation {input.simulation:q} --tables {output.tables:q} --figures {output.figures:q}"
 
@@ -79,7 +79,7 @@ rule render_study:
         python=launcher.python,
         script=SCRIPTS / "render_study.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --tables {input.tables:q} --figures {input.figures:q}"
         " --summary {output.summary:q} --page {output.page:q}"

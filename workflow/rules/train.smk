@@ -24,7 +24,7 @@ rule check_disk:
         script=SCRIPTS / "check_disk.py",
         others=plan.other_folders,
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --packed {input.packed:q} --assignments {input.assignments:q}"
         " --forecast {output.forecast:q}"
@@ -55,7 +55,7 @@ rule train_split_a:
         python=launcher.python,
         script=SCRIPTS / "train_split_a.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --seed {wildcards.seed} --half {wildcards.half} --packed {input.packed:q}"
         " --assignments {input.assignments:q} --dynamics {output.dynamics:q}"
@@ -85,7 +85,7 @@ rule finetune_split_b:
         python=launcher.python,
         script=SCRIPTS / "finetune_split_b.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --packed {input.packed:q} --assignments {input.assignments:q}"
         " --checkpoints {input.checkpoints:q} --dynamics {output.dynamics:q}"
@@ -115,7 +115,7 @@ rule train_augmented:
         python=launcher.python,
         script=SCRIPTS / "train_augmented.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --seed {wildcards.seed} --policy {wildcards.policy} --packed {input.packed:q}"
         " --assignments {input.assignments:q} --epochs {output.epochs:q}"
@@ -143,7 +143,7 @@ rule retrain:
         python=launcher.python,
         script=SCRIPTS / "retrain.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --seed {wildcards.seed} --packed {input.packed:q} --assignments {input.assignments:q}"
         " --verdicts {input.verdicts:q} --retrained {output.retrained:q}"
@@ -169,7 +169,7 @@ rule retrain_after_removal:
         python=launcher.python,
         script=SCRIPTS / "retrain_after_removal.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --seed {wildcards.seed} --count {wildcards.removed} --packed {input.packed:q}"
         " --assignments {input.assignments:q} --scores {input.scores:q}"

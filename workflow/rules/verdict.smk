@@ -21,7 +21,7 @@ rule find_neighbours:
         python=launcher.python,
         script=SCRIPTS / "find_neighbours.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --packed {input.packed:q} --assignments {input.assignments:q}"
         " --representations {input.representations:q} --neighbours {output.neighbours:q}"
@@ -51,7 +51,7 @@ rule weigh_labels:
         python=launcher.python,
         script=SCRIPTS / "weigh_labels.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --packed {input.packed:q} --assignments {input.assignments:q} --scores {input.scores:q}"
         " --neighbours {input.neighbours:q} --representations {input.representations:q}"
@@ -81,7 +81,7 @@ rule score_rarity:
         python=launcher.python,
         script=SCRIPTS / "score_rarity.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --packed {input.packed:q} --assignments {input.assignments:q}"
         " --neighbours {input.neighbours:q} --posteriors {input.posteriors:q}"
@@ -112,7 +112,7 @@ rule diagnose:
         python=launcher.python,
         script=SCRIPTS / "diagnose.py",
     shell:
-        "{params.python:q} -Pm twotails.warm {params.script:q}"
+        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
         " --settings {input.settings:q} --log {log:q}"
         " --assignments {input.assignments:q} --packed {input.packed:q}"
         " --duplicates {input.duplicates:q} --scores {input.scores:q} --vog {input.vog:q}"

@@ -5,11 +5,11 @@ from pathlib import Path
 import torch
 
 from twotails.config.experiment import StageSettings
-from twotails.files import write_text
 from twotails.models.build import build_model
 from twotails.models.rows import Rows
+from twotails.pipeline.stage import run_stage
 from twotails.progress import log
-from twotails.stage import run_stage
+from twotails.store.files import write_text
 from twotails.training.disk import require_room, weight_bytes_of
 
 

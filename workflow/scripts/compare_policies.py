@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.report import measures
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
-from twotails.tables.evaluation import ACCURACY, SEPARATION
+from twotails.evaluation import measures
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
+from twotails.store.tables.evaluation import ACCURACY, SEPARATION
 
 
 def main(

@@ -7,12 +7,12 @@ import pandas as pd
 
 from twotails.config.experiment import StageSettings
 from twotails.errors import UserError
-from twotails.files import atomic
+from twotails.pipeline.stage import run_stage
 from twotails.report.style import save_figures, use_style
 from twotails.report.text_tables import write_as_text
-from twotails.stage import run_stage
+from twotails.store.files import atomic
+from twotails.store.tables.studies import CLAIMS, SIMULATION
 from twotails.studies.results import open_results
-from twotails.tables.studies import CLAIMS, SIMULATION
 
 
 def main(

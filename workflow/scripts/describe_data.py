@@ -5,12 +5,12 @@ from pathlib import Path
 from joblib import cpu_count
 
 from twotails.config.experiment import StageSettings
-from twotails.files import write_text
+from twotails.pipeline.stage import run_stage
 from twotails.progress import log
 from twotails.report.description import describe_data
 from twotails.report.estimate import estimate_time
-from twotails.stage import run_stage
-from twotails.tables.data import EXAMPLES, INPUTS, SKIPPED
+from twotails.store.files import write_text
+from twotails.store.tables.data import EXAMPLES, INPUTS, SKIPPED
 
 
 def main(

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from twotails.checks.duplicates import find_conflicts
+from twotails.checks.verdicts import choose_cut, diagnose, expected_precision_and_recall
+from twotails.checks.warnings import warn_of_thin_evidence
 from twotails.config.experiment import StageSettings
-from twotails.data.duplicates import find_conflicts
-from twotails.scores.verdicts import choose_cut, diagnose, expected_precision_and_recall
-from twotails.scores.vog_ranks import final_vog
-from twotails.scores.warnings import warn_of_thin_evidence
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, CONFLICTS, DUPLICATES, PACKED
-from twotails.tables.scores import POSTERIORS, RARITY, SCORES, VERDICTS
+from twotails.dynamics.vog_ranks import final_vog
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS, CONFLICTS, DUPLICATES, PACKED
+from twotails.store.tables.scores import POSTERIORS, RARITY, SCORES, VERDICTS
 
 
 def main(

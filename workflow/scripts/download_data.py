@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Literal
 
 from twotails.config.experiment import StageSettings
-from twotails.downloads.cache import fetch
-from twotails.downloads.stand_ins import make_stand_in
+from twotails.data.downloads.cache import fetch
+from twotails.data.downloads.stand_ins import make_stand_in
 from twotails.errors import UserError
-from twotails.stage import run_stage
+from twotails.pipeline.stage import run_stage
 
 
 def main(settings: StageSettings, *, source: Literal["download", "make_up"] = "download") -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Literal
 
 from twotails.config.experiment import StageSettings
-from twotails.stage import run_stage
-from twotails.tables.data import INPUTS
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import INPUTS
 
 
 def main(settings: StageSettings, *, inputs: Path, when: Literal["now", "on_use"] = "now") -> None:

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
+from twotails.evaluation.measures import vog_by_stratum
+from twotails.pipeline.stage import run_stage
 from twotails.report.gallery import draw_galleries
-from twotails.report.measures import vog_by_stratum
 from twotails.report.style import save_figures, use_style
 from twotails.report.time_map import draw_time_map
 from twotails.report.vog_by_epoch import draw_vog_by_epoch, sketch_ranks
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, TRUTH
-from twotails.tables.scores import VERDICTS
+from twotails.store.tables.data import ASSIGNMENTS, TRUTH
+from twotails.store.tables.scores import VERDICTS
 
 
 def main(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from twotails.config.experiment import StageSettings
 from twotails.models.features import Shard, write_features
-from twotails.stage import run_stage
+from twotails.pipeline.stage import run_stage
 
 
 def main(

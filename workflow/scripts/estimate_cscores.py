@@ -6,9 +6,9 @@ import pandas as pd
 
 from twotails.config.experiment import StageSettings
 from twotails.data.cscores import agreement, estimate_cscores
-from twotails.stage import run_stage
-from twotails.tables.data import CSCORES, EXAMPLES
-from twotails.tables.runs import SUBSET_HITS
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import CSCORES, EXAMPLES
+from twotails.store.tables.runs import SUBSET_HITS
 
 
 def main(settings: StageSettings, *, examples: Path, hits: list[Path], cscores: Path) -> None:

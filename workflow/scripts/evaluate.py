@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.report import measures
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, TRUTH
-from twotails.tables.evaluation import DETECTION, VERDICT_COUNTS
-from twotails.tables.scores import SCORES, VERDICTS
+from twotails.evaluation import measures
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS, TRUTH
+from twotails.store.tables.evaluation import DETECTION, VERDICT_COUNTS
+from twotails.store.tables.scores import SCORES, VERDICTS
 
 
 def main(

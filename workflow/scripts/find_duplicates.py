@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from twotails.checks.duplicates import find_duplicates
 from twotails.config.experiment import StageSettings
-from twotails.data.duplicates import find_duplicates
 from twotails.data.packing import Packed
-from twotails.stage import run_stage
-from twotails.tables.data import DUPLICATES, INPUTS
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import DUPLICATES, INPUTS
 
 
 def main(settings: StageSettings, *, inputs: Path, packed: Path, duplicates: Path) -> None:

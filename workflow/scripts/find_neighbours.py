@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from twotails.checks.neighbour_table import write_neighbours
+from twotails.checks.spaces import open_spaces
 from twotails.config.experiment import StageSettings
 from twotails.data.neighbours import nearest
-from twotails.scores.neighbour_table import write_neighbours
-from twotails.scores.spaces import open_spaces
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS
 
 NEIGHBOUR_COUNT = 30
 

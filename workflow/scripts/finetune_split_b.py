@@ -9,8 +9,8 @@ from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
-from twotails.stage import run_stage
-from twotails.tables.runs import DYNAMICS, EPOCHS
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.runs import DYNAMICS, EPOCHS
 from twotails.training.second_split import fit_notes, phase_trainer
 from twotails.training.state import resumable
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from twotails.config.experiment import StageSettings
 from twotails.data.ingest import read_dataset
-from twotails.stage import run_stage
-from twotails.stamps import record_linked_files
-from twotails.tables.data import EXAMPLES, SKIPPED
+from twotails.pipeline.stage import run_stage
+from twotails.pipeline.stamps import record_linked_files
+from twotails.store.tables.data import EXAMPLES, SKIPPED
 
 
 def main(

@@ -5,11 +5,11 @@ from pathlib import Path
 import pandas as pd
 
 from twotails.config.experiment import StageSettings
-from twotails.report.proof import conclude, measure_proof
-from twotails.stage import run_stage
-from twotails.tables.data import EXAMPLES
-from twotails.tables.evaluation import PROOF
-from twotails.tables.runs import RETRAINED
+from twotails.evaluation.proof import conclude, measure_proof
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import EXAMPLES
+from twotails.store.tables.evaluation import PROOF
+from twotails.store.tables.runs import RETRAINED
 
 
 def main(

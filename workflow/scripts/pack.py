@@ -9,8 +9,8 @@ from twotails.data.packing import pack
 from twotails.data.pixels import pixel_batches, usual_shape
 from twotails.data.texts import text_batches
 from twotails.data.vectors import vector_batches
-from twotails.stage import run_stage
-from twotails.tables.data import FEATURES, INPUTS
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import FEATURES, INPUTS
 
 
 def main(

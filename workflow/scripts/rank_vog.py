@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.scores.vog_ranks import normalise_runs
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS
-from twotails.tables.scores import VOG
+from twotails.dynamics.vog_ranks import normalise_runs
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS
+from twotails.store.tables.scores import VOG
 
 
 def main(settings: StageSettings, *, assignments: Path, raw_vog: list[Path], vog: Path) -> None:

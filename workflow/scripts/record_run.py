@@ -7,9 +7,9 @@ from pathlib import Path
 
 from twotails import __version__
 from twotails.config.experiment import StageSettings
-from twotails.files import hash_text, write_text
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, INPUTS
+from twotails.pipeline.stage import run_stage
+from twotails.store.files import hash_text, write_text
+from twotails.store.tables.data import ASSIGNMENTS, INPUTS
 
 # Those whose version can change a result.
 PACKAGES = ("faiss-cpu", "numpy", "pandas", "pillow", "pyarrow", "scipy", "torch", "transformers")

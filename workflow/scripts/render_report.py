@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.files import write_text
+from twotails.pipeline.stage import run_stage
 from twotails.report.page.cards import build_gallery
 from twotails.report.page.document import render
 from twotails.report.page.facts import describe_examples, describe_run
@@ -12,10 +12,10 @@ from twotails.report.page.figures import embed_figures
 from twotails.report.page.overview import cut_off_stops, first_conflicts, packed_fingerprints
 from twotails.report.page.selection import most_relevant_first
 from twotails.review.fingerprints import with_fingerprints
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, CONFLICTS, EXAMPLES, SKIPPED
-from twotails.tables.evaluation import PROOF
-from twotails.tables.scores import CONFUSIONS, POSTERIORS, VERDICTS
+from twotails.store.files import write_text
+from twotails.store.tables.data import ASSIGNMENTS, CONFLICTS, EXAMPLES, SKIPPED
+from twotails.store.tables.evaluation import PROOF
+from twotails.store.tables.scores import CONFUSIONS, POSTERIORS, VERDICTS
 
 MOST_BYTES = 23_000_000  # Under the 25 MB that mail servers take.
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.files import write_text
-from twotails.stage import run_stage
+from twotails.pipeline.stage import run_stage
+from twotails.store.files import write_text
+from twotails.store.tables.studies import CLAIMS
 from twotails.studies.page import render_page, summarise
-from twotails.tables.studies import CLAIMS
 
 
 def main(

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.files import write_text
+from twotails.pipeline.stage import run_stage
 from twotails.report.summary import summarise
 from twotails.report.text_tables import write_as_text
-from twotails.stage import run_stage
-from twotails.tables.data import CONFLICTS, EXAMPLES, SKIPPED
-from twotails.tables.evaluation import ACCURACY, DETECTION, PROOF, SEPARATION, VERDICT_COUNTS
-from twotails.tables.scores import CONFUSIONS, VERDICTS
+from twotails.store.files import write_text
+from twotails.store.tables.data import CONFLICTS, EXAMPLES, SKIPPED
+from twotails.store.tables.evaluation import ACCURACY, DETECTION, PROOF, SEPARATION, VERDICT_COUNTS
+from twotails.store.tables.scores import CONFUSIONS, VERDICTS
 
 
 def main(

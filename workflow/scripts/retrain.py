@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.data.variants import make_variants
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, PACKED
-from twotails.tables.runs import RETRAINED
-from twotails.tables.scores import VERDICTS
+from twotails.evaluation.variants import make_variants
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS, PACKED
+from twotails.store.tables.runs import RETRAINED
+from twotails.store.tables.scores import VERDICTS
 
 
 def main(

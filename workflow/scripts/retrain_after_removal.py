@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.data.variants import remove_by_each_score
 from twotails.errors import UserError
+from twotails.evaluation.variants import remove_by_each_score
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS
-from twotails.tables.runs import RETRAINED
-from twotails.tables.scores import SCORES
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS
+from twotails.store.tables.runs import RETRAINED
+from twotails.store.tables.scores import SCORES
 from twotails.training.retraining import retrain
 from twotails.training.state import resumable
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.scores.dynamics import score_examples
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS
-from twotails.tables.runs import DYNAMICS
-from twotails.tables.scores import SCORES
+from twotails.dynamics.scores import score_examples
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS
+from twotails.store.tables.runs import DYNAMICS
+from twotails.store.tables.scores import SCORES
 
 
 def main(

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from twotails.checks.rarity import score_rarity
+from twotails.checks.spaces import open_spaces
 from twotails.config.experiment import StageSettings
-from twotails.scores.rarity import score_rarity
-from twotails.scores.spaces import open_spaces
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS
-from twotails.tables.scores import POSTERIORS, RARITY
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS
+from twotails.store.tables.scores import POSTERIORS, RARITY
 
 
 def main(

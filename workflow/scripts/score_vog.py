@@ -6,15 +6,15 @@ import numpy as np
 
 from twotails.config.experiment import StageSettings
 from twotails.config.scores import Target
+from twotails.dynamics.vog_checkpoints import definition, reuse, score_checkpoints
 from twotails.errors import UserError
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
+from twotails.pipeline.stage import run_stage
 from twotails.progress import log
-from twotails.scores.vog_checkpoints import definition, reuse, score_checkpoints
-from twotails.stage import run_stage
-from twotails.tables.runs import RAW_VOG
+from twotails.store.tables.runs import RAW_VOG
 
 
 def main(

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
+from twotails.pipeline.stage import run_stage
 from twotails.progress import Progress
-from twotails.stage import run_stage
+from twotails.store.tables.studies import SIMULATION
 from twotails.studies.linear_model import simulate
-from twotails.tables.studies import SIMULATION
 
 
 def main(settings: StageSettings, *, simulation: Path) -> None:

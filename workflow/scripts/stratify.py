@@ -6,8 +6,8 @@ from twotails.config.experiment import StageSettings
 from twotails.data.cscores import cscore_ranks
 from twotails.data.halves import assign, keys_of_units
 from twotails.data.stratify import stratify, tell_truth
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS, CSCORES, DUPLICATES, EXAMPLES, TRUTH
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS, CSCORES, DUPLICATES, EXAMPLES, TRUTH
 
 
 def main(

@@ -6,12 +6,12 @@ import pandas as pd
 
 from twotails.config.experiment import StageSettings
 from twotails.config.training import Policy
+from twotails.dynamics.vog_checkpoints import definition
 from twotails.models.build import build_model
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
-from twotails.scores.vog_checkpoints import definition
-from twotails.stage import run_stage
-from twotails.tables.runs import EPOCHS, RAW_VOG, TEST_PREDICTIONS
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.runs import EPOCHS, RAW_VOG, TEST_PREDICTIONS
 from twotails.training.observers import predict
 from twotails.training.policies import build_policy
 from twotails.training.state import resumable

@@ -9,9 +9,9 @@ from twotails.config.experiment import StageSettings
 from twotails.models.build import build_model
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
-from twotails.stage import run_stage
-from twotails.tables.runs import DYNAMICS, EPOCHS, HELD_OUT, REPRESENTATIONS
-from twotails.tables.vectors import to_list_column
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.runs import DYNAMICS, EPOCHS, HELD_OUT, REPRESENTATIONS
+from twotails.store.tables.vectors import to_list_column
 from twotails.training.observers import represent
 from twotails.training.second_split import fit_notes, phase_trainer
 from twotails.training.state import resumable

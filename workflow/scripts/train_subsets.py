@@ -6,10 +6,10 @@ from twotails.config.experiment import StageSettings
 from twotails.data.halves import assign, keys_of_units
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
+from twotails.pipeline.stage import run_stage
 from twotails.seeds import derive_seed
-from twotails.stage import run_stage
-from twotails.tables.data import DUPLICATES, EXAMPLES
-from twotails.tables.runs import SUBSET_HITS
+from twotails.store.tables.data import DUPLICATES, EXAMPLES
+from twotails.store.tables.runs import SUBSET_HITS
 from twotails.training.state import resumable
 from twotails.training.subsets import held_out_hits
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from twotails.checks.labels.label_quality import weigh_labels
+from twotails.checks.labels.sources import gather_evidence
+from twotails.checks.spaces import open_spaces
 from twotails.config.experiment import StageSettings
-from twotails.scores.evidence import gather_evidence
-from twotails.scores.label_quality import weigh_labels
-from twotails.scores.spaces import open_spaces
-from twotails.stage import run_stage
-from twotails.tables.data import ASSIGNMENTS
-from twotails.tables.scores import CONFUSIONS, POSTERIORS, SCORES
+from twotails.pipeline.stage import run_stage
+from twotails.store.tables.data import ASSIGNMENTS
+from twotails.store.tables.scores import CONFUSIONS, POSTERIORS, SCORES
 
 
 def main(

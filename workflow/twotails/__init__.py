@@ -5,6 +5,6 @@ __version__ = "0.1.0"
 
 def snakefile() -> str:
     """The path of the workflow, for `module` in another Snakefile."""
-    from twotails.paths import project_root
+    from twotails.store.paths import project_root
 
     return str(project_root() / "Snakefile")

@@ -5,7 +5,7 @@ import pytest
 from twotails.config.data import Data
 from twotails.data.ingest import read_dataset
 from twotails.errors import UserError
-from twotails.tables.data import INPUTS
+from twotails.store.tables.data import INPUTS
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from twotails.data import images
-from twotails.data.images import decode_image, image_source
 from twotails.errors import UserError
+from twotails.modalities import images
+from twotails.modalities.pictures import decode_image, image_source
 from unit.readers.samples import encoded, picture, write
 
 ORIENTATION = 0x0112

@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 
 from twotails.config.data import Data
 from twotails.data.ingest import read_dataset
-from twotails.tables.data import EXAMPLES, INPUTS, SKIPPED
+from twotails.store.tables.data import EXAMPLES, INPUTS, SKIPPED
 from unit.readers.samples import embedded_images, texts, write_images, write_table
 
 NAMES = {"label": ["cat", "dog"], "human": ["cat", "dog"]}

@@ -6,7 +6,7 @@ from twotails.cli.options import to_config
 from twotails.cli.workflow import print_summaries, run_workflow
 from twotails.config.experiment import Config
 from twotails.data.ingest import list_data
-from twotails.stamps import check_sources
+from twotails.pipeline.stamps import check_sources
 
 SHARD_ROWS, MOST_SHARDS = 20_000, 16
 

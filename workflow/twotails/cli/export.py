@@ -2,13 +2,13 @@
 
 import argparse
 
+from twotails.cli.destination import check_destination, protected_places
 from twotails.errors import UserError
-from twotails.export.audit import open_audit
-from twotails.export.changes import DROPPED, RELABELLED, Policy, is_suspect, plan_changes
-from twotails.export.destination import check_destination, protected_places
-from twotails.export.source import read_source
-from twotails.export.write import SUFFIXES, write_export
+from twotails.pipeline.finished import open_audit
 from twotails.review.decisions import read_decisions
+from twotails.review.export.changes import DROPPED, RELABELLED, Policy, is_suspect, plan_changes
+from twotails.review.export.source import read_source
+from twotails.review.export.write import SUFFIXES, write_export
 
 
 def run(arguments: argparse.Namespace) -> None:

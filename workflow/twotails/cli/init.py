@@ -4,8 +4,8 @@ import argparse
 import shlex
 
 from twotails.errors import UserError
-from twotails.files import write_text
-from twotails.paths import project_root
+from twotails.store.files import write_text
+from twotails.store.paths import project_root
 
 
 def run(arguments: argparse.Namespace) -> None:

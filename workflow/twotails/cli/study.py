@@ -10,7 +10,7 @@ from twotails.cli.workflow import print_summaries, run_workflow
 from twotails.config.experiment import Config
 from twotails.config.scales import at_scale
 from twotails.errors import UserError
-from twotails.paths import project_root
+from twotails.store.paths import project_root
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -18,9 +18,9 @@ from joblib import cpu_count
 from twotails.cli.options import in_flags
 from twotails.config.experiment import Config
 from twotails.errors import ERROR_MARK, UserError
-from twotails.files import write_text
-from twotails.paths import Paths, project_root
 from twotails.progress import SECONDS_BETWEEN_SHOWN_LINES
+from twotails.store.files import write_text
+from twotails.store.paths import Paths, project_root
 
 HEADER = "# Written by the twotails command, which writes it anew on every run.\n"
 STEPS_LINE = re.compile(r"\d+ of \d+ steps")

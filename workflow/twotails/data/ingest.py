@@ -16,8 +16,8 @@ from twotails.data.readers.scan import Scan, scan
 from twotails.data.readers.selection import narrow, select
 from twotails.data.readers.splits import Splits, open_splits
 from twotails.errors import UserError
-from twotails.files import remove
-from twotails.tables.data import EXAMPLES, INPUTS, SKIPPED
+from twotails.store.files import remove
+from twotails.store.tables.data import EXAMPLES, INPUTS, SKIPPED
 
 
 def read_dataset(

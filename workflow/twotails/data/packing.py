@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from twotails.errors import UserError
-from twotails.files import atomic, hash_file
 from twotails.progress import Progress
-from twotails.tables.data import PACKED
+from twotails.store.files import atomic, hash_file
+from twotails.store.tables.data import PACKED
 
 Kind = Literal["pixels", "features", "tokens"]
 GATHERED_AT_ONCE = 2048

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from twotails.data.images import decode_image, image_source
-from twotails.tables.data import INPUTS
+from twotails.modalities.pictures import decode_image, image_source
+from twotails.store.tables.data import INPUTS
 
 LARGEST_AUTOMATIC_SIDE = 64
 ROWS_AT_ONCE = 256

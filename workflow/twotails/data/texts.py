@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from twotails.tables.data import INPUTS
+from twotails.store.tables.data import INPUTS
 
 
 def text_batches(*inputs: Path) -> Iterator[list[str]]:

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from twotails.data.neighbours import centred_unit_length
-from twotails.tables.table import Table
-from twotails.tables.vectors import to_matrix
+from twotails.store.tables.table import Table
+from twotails.store.tables.vectors import to_matrix
 
 ROWS_AT_ONCE = 4096
 FEW_DIMENSIONS = 16

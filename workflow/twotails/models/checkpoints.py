@@ -6,8 +6,8 @@ import safetensors.torch
 from torch import Tensor, nn
 
 from twotails.errors import UserError
-from twotails.files import atomic, hash_file
-from twotails.tables.runs import CHECKPOINTS
+from twotails.store.files import atomic, hash_file
+from twotails.store.tables.runs import CHECKPOINTS
 
 
 def save_tensors(path: Path, tensors: dict[str, Tensor]) -> None:

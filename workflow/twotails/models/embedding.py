@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from twotails.config.experiment import StageSettings
-from twotails.data.embedding_cache import EmbeddingCache
 from twotails.data.texts import text_batches
 from twotails.errors import UserError
 from twotails.models.devices import start_device
 from twotails.models.encoders import ImageEncoder, TextEncoder
 from twotails.progress import Progress, log
-from twotails.tables.data import FEATURES, INPUTS
-from twotails.tables.vectors import to_list_column
+from twotails.store.embedding_cache import EmbeddingCache
+from twotails.store.tables.data import FEATURES, INPUTS
+from twotails.store.tables.vectors import to_list_column
 
 # Each such piece is cached as soon as it is done, so a job that is stopped loses at most one.
 ROWS_PER_PIECE = {ImageEncoder: 512, TextEncoder: 1024}

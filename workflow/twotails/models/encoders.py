@@ -13,14 +13,14 @@ import torch
 from torch import Tensor, nn
 
 from twotails.config.model import Model
-from twotails.data.images import image_source
 from twotails.data.pixels import to_pixels
 from twotails.errors import UserError
+from twotails.modalities.pictures import image_source
 from twotails.models.devices import autocast
+from twotails.models.fast.inference import speed_up
+from twotails.models.fast.streams import count_streams, map_streams
 from twotails.models.hub import load_image_processor, load_network
-from twotails.models.inference import speed_up
 from twotails.models.shrinking import Shrinking
-from twotails.models.streams import count_streams, map_streams
 from twotails.models.text import PooledText, Tokenizer
 
 # Raise it when the same input and weights would give another embedding.

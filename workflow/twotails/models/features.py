@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from twotails.config.experiment import StageSettings
 from twotails.errors import UserError
-from twotails.tables.data import FEATURES, INPUTS
-from twotails.tables.table import Table
+from twotails.store.tables.data import FEATURES, INPUTS
+from twotails.store.tables.table import Table
 
 ROWS_AT_ONCE = 4096
 

@@ -14,7 +14,7 @@ from torch import Tensor
 from twotails.data.labels import encode
 from twotails.data.packing import Packed
 from twotails.models.devices import fits_on
-from twotails.tables.data import ASSIGNMENTS
+from twotails.store.tables.data import ASSIGNMENTS
 
 
 class Inputs:

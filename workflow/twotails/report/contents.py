@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from twotails.tables.data import INPUTS
+from twotails.store.tables.data import INPUTS
 
 BATCH_ROWS = 512
 

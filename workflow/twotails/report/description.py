@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from twotails.tables.table import Notes
+from twotails.store.tables.table import Notes
 
 MOST_LISTED = 8
 

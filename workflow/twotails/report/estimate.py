@@ -1,7 +1,7 @@
 """A rough idea of how long a run will take."""
 
+from twotails.config.costs import EMBED_SECONDS, EPOCH_SECONDS, RETRAINED_VARIANTS, SCORE_SECONDS
 from twotails.config.experiment import Experiment
-from twotails.costs import EMBED_SECONDS, EPOCH_SECONDS, RETRAINED_VARIANTS, SCORE_SECONDS
 
 START_SECONDS = 2
 

@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from twotails.data.images import decode_image, image_source
+from twotails.modalities.pictures import decode_image, image_source
 from twotails.report.contents import read_contents
-from twotails.tables.data import INPUTS
+from twotails.store.tables.data import INPUTS
 
 # The column that orders each gallery, and whether its lowest values come first.
 CLEAREST_FIRST = {

@@ -8,7 +8,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from twotails.config.scores import Figures
-from twotails.files import atomic
+from twotails.store.files import atomic
 
 _BLUE, _ORANGE, _GREEN, _RED, _PURPLE, _, _, _GREY, *_ = sns.color_palette("colorblind")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from twotails.tables.table import Notes
+from twotails.store.tables.table import Notes
 
 
 def summarise(name: str, tables: dict[str, pd.DataFrame], findings: Notes, folder: Path) -> str:

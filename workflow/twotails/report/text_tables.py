@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from tabulate import tabulate
 
-from twotails.files import write_text
+from twotails.store.files import write_text
 
 NO_ROWS = "This table has no rows for this run.\n"
 MARKDOWN_SYNTAX = re.compile(r"[\\`*<>\[\]|&$~]|(?<![^\W_])_|_(?![^\W_])")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from twotails.files import hash_text
-from twotails.tables.data import INPUTS
+from twotails.store.files import hash_text
+from twotails.store.tables.data import INPUTS
 
 # Stored in users' decisions files and browsers, so the recipe must never change.
 PREFIX = "x"  # A spreadsheet would read 123456e78901 as a number.

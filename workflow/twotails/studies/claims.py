@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.stats import t
 
-from twotails.tables.table import Table
+from twotails.store.tables.table import Table
 
 CONFIDENCE = 0.9  # Two-sided, so each bound is tested at 5%.
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from twotails.report.style import COLOURS
+from twotails.store.tables.studies import GROUP_TIMES
 from twotails.studies.claims import Claim, Findings
 from twotails.studies.figures import draw_histograms
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import forgotten_sooner, group_times, learnt_later, share_forgotten
-from twotails.tables.studies import GROUP_TIMES
 
 SIMPLE, COMPLEX, MISLABELED = "simple (MNIST)", "complex (CIFAR-10)", "mislabeled"
 GROUPS = {SIMPLE: COLOURS["typical"], COMPLEX: COLOURS["complex"], MISLABELED: COLOURS[MISLABELED]}

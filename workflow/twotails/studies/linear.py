@@ -5,8 +5,8 @@ import seaborn as sns
 from matplotlib.figure import Figure
 
 from twotails.report.style import COLOURS
+from twotails.store.tables.studies import RETENTION
 from twotails.studies.claims import Claim, Findings, mean_and_sd
-from twotails.tables.studies import RETENTION
 
 KINDS = ["typical", "complex", "rare", "mislabeled"]
 

@@ -7,15 +7,15 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
-from twotails.report.measures import vog_by_stratum
+from twotails.evaluation.measures import vog_by_stratum
 from twotails.report.vog_by_epoch import draw_vog_by_epoch, sketch_ranks
+from twotails.store.tables.data import ASSIGNMENTS, CSCORES, TRUTH
+from twotails.store.tables.evaluation import ACCURACY, SEPARATION
+from twotails.store.tables.scores import VOG
+from twotails.store.tables.studies import CSCORE_AGREEMENT, TEST_ACCURACY, VOG_SEPARATION
+from twotails.store.tables.table import Table
 from twotails.studies.claims import Claim, Findings, mean_and_sd
 from twotails.studies.results import Results
-from twotails.tables.data import ASSIGNMENTS, CSCORES, TRUTH
-from twotails.tables.evaluation import ACCURACY, SEPARATION
-from twotails.tables.scores import VOG
-from twotails.tables.studies import CSCORE_AGREEMENT, TEST_ACCURACY, VOG_SEPARATION
-from twotails.tables.table import Table
 
 POLICIES = ["none", "standard", "rolling"]
 DATA_SETS = {"frequency_noise": "Frequency", "cscore_noise": "C-score", "none": "clean"}

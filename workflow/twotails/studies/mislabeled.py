@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from twotails.report.measures import SUSPECT_DIRECTION
+from twotails.evaluation.measures import SUSPECT_DIRECTION
 from twotails.report.style import COLOURS
+from twotails.store.tables.evaluation import DETECTION
+from twotails.store.tables.studies import GROUP_TIMES, SCORE_AUROC
 from twotails.studies.claims import Claim, Findings, auroc, mean_and_sd
 from twotails.studies.figures import draw_histograms
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import forgotten_sooner, group_times, learnt_later
-from twotails.tables.evaluation import DETECTION
-from twotails.tables.studies import GROUP_TIMES, SCORE_AUROC
 
 GROUPS = {"clean": COLOURS["typical"], "mislabeled": COLOURS["mislabeled"]}
 

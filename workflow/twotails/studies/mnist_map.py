@@ -5,12 +5,12 @@ import pandas as pd
 
 from twotails.report.style import COLOURS
 from twotails.report.time_map import draw_plane
+from twotails.store.tables.data import INPUTS
+from twotails.store.tables.studies import GROUP_TIMES
 from twotails.studies.claims import Claim, Findings, auroc
 from twotails.studies.figures import draw_rows_of_images
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import each_run, earliest_forgotten_first, group_times
-from twotails.tables.data import INPUTS
-from twotails.tables.studies import GROUP_TIMES
 
 LATE_RANK = 0.9
 TYPICAL, COMPLEX = "learnt early, never forgotten", "learnt late, never forgotten"

@@ -9,7 +9,7 @@ from twotails.config.experiment import StageSettings
 from twotails.report.page.document import render_static
 from twotails.report.page.figures import embed_pngs
 from twotails.report.page.overview import flatten
-from twotails.tables.studies import SHOWN
+from twotails.store.tables.studies import SHOWN
 
 MADE_UP = "The data is made up, so these outcomes say nothing about the papers."
 

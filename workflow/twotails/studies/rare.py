@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 
 from twotails.errors import UserError
 from twotails.report.style import COLOURS
+from twotails.store.tables.data import EXAMPLES
+from twotails.store.tables.studies import GROUP_TIMES
 from twotails.studies.claims import Claim, Findings
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import forgotten_sooner, group_times, learnt_later
-from twotails.tables.data import EXAMPLES
-from twotails.tables.studies import GROUP_TIMES
 
 
 def conclude(experiments: list[Results]) -> Findings:

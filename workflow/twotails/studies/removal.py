@@ -8,13 +8,13 @@ from matplotlib.figure import Figure
 
 from twotails.data.labels import answers
 from twotails.errors import UserError
-from twotails.plan import removal_runs
 from twotails.report.style import COLOURS
+from twotails.store.paths import removal_runs
+from twotails.store.tables.data import EXAMPLES
+from twotails.store.tables.runs import RETRAINED
+from twotails.store.tables.studies import REMOVAL_ACCURACY
 from twotails.studies.claims import Claim, Findings, mean_and_sd
 from twotails.studies.results import Results
-from twotails.tables.data import EXAMPLES
-from twotails.tables.runs import RETRAINED
-from twotails.tables.studies import REMOVAL_ACCURACY
 
 FORGOTTEN, LEARNT, RANDOM, NOTHING = "earliest forgotten", "latest learnt", "random", "nothing"
 WAYS = {FORGOTTEN: COLOURS["mislabeled"], LEARNT: COLOURS["complex"], RANDOM: COLOURS["typical"]}
@@ -56,8 +56,9 @@ def _accuracies(experiment: Results) -> pd.DataFrame:
     name = experiment.settings.name
     if not experiment.settings.retrain.removal_counts:
         raise UserError(f"this study needs `retrain.removal_counts` in {name!r}.")
+    retrain = experiment.settings.retrain
     expected, pieces = answers(EXAMPLES.read(Path(experiment.paths.test_examples))), []
-    for run in removal_runs(experiment.settings):
+    for run in removal_runs(retrain.removal_counts, retrain.seeds):
         file = experiment.run_table(run, "retrained")
         predicted, notes = RETRAINED.read(file), RETRAINED.notes(file)
         is_right = predicted["predicted_label"] == predicted["example_id"].map(expected)

@@ -6,13 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from twotails.config.experiment import Experiment, StageSettings
+from twotails.dynamics.scores import score_examples
 from twotails.errors import UserError
-from twotails.paths import SPLIT_A, SPLIT_B, Paths
-from twotails.plan import runs_of_seed
-from twotails.scores.dynamics import score_examples
-from twotails.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
-from twotails.tables.scores import SCORES
-from twotails.tables.table import Table
+from twotails.store.paths import SPLIT_A, SPLIT_B, Paths, runs_of_seed
+from twotails.store.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
+from twotails.store.tables.scores import SCORES
+from twotails.store.tables.table import Table
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,17 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from PIL import Image
 
-from twotails.data.images import decode_image, image_source
 from twotails.errors import UserError
+from twotails.modalities.pictures import decode_image, image_source
 from twotails.report.contents import read_contents
 from twotails.report.style import COLOURS
+from twotails.store.tables.data import ASSIGNMENTS, INPUTS
+from twotails.store.tables.studies import BACKGROUND, EARLIEST_FORGOTTEN
 from twotails.studies.claims import Claim, Findings, auroc, mean_and_sd
 from twotails.studies.figures import draw_rows_of_images
 from twotails.studies.results import Results, all_runs
 from twotails.studies.sst2 import list_earliest
 from twotails.studies.times import each_run, earliest_forgotten_first
-from twotails.tables.data import ASSIGNMENTS, INPUTS
-from twotails.tables.studies import BACKGROUND, EARLIEST_FORGOTTEN
 
 EARLIEST_SHARE = 0.02
 BORDER_SHARE = 1 / 8

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from twotails.report.contents import read_contents
+from twotails.store.tables.data import INPUTS
+from twotails.store.tables.studies import EARLIEST_FORGOTTEN, GROUP_TIMES
 from twotails.studies.claims import Claim, Findings
 from twotails.studies.figures import draw_histograms
 from twotails.studies.mislabeled import GROUPS
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import each_run, earliest_forgotten_first, forgotten_sooner, group_times
-from twotails.tables.data import INPUTS
-from twotails.tables.studies import EARLIEST_FORGOTTEN, GROUP_TIMES
 
 LISTED = 20
 EARLIEST_SHARE = 0.01

@@ -8,8 +8,8 @@ from torch import nn
 
 from twotails.config.experiment import Experiment
 from twotails.errors import UserError
-from twotails.files import write_text
-from twotails.paths import Paths
+from twotails.store.files import write_text
+from twotails.store.paths import Paths
 from twotails.training.state import STATES_KEPT
 
 # A state holds the weights and up to two of the optimiser's slots, and one more is being written.

@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from twotails.dynamics.class_sums import ClassSums
 from twotails.models.devices import autocast
-from twotails.models.frozen import frozen
+from twotails.models.fast.frozen import frozen
 from twotails.models.rows import Batch, Rows
 from twotails.models.shrinking import Shrinking
-from twotails.tables.runs import DYNAMICS
-from twotails.training.class_sums import ClassSums
+from twotails.store.tables.runs import DYNAMICS
 from twotails.training.state import RunState
 
 

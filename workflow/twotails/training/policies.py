@@ -7,11 +7,11 @@ from torch import Tensor, nn
 
 from twotails.config.scores import Vog
 from twotails.config.training import Augmented, Policy, Rolling
+from twotails.dynamics.ranks import z_score_by_class
+from twotails.dynamics.vog import GradientSpread, update_vog
 from twotails.errors import UserError
 from twotails.models.rows import Rows
-from twotails.scores.ranks import z_score_by_class
-from twotails.scores.vog import GradientSpread, update_vog
-from twotails.tables.runs import RAW_VOG
+from twotails.store.tables.runs import RAW_VOG
 from twotails.training.augmentation import Moves
 from twotails.training.state import RunState
 

@@ -4,7 +4,7 @@ from torch import nn
 
 from twotails.config.training import Phase
 from twotails.models.rows import Rows
-from twotails.tables.table import Notes
+from twotails.store.tables.table import Notes
 from twotails.training.observers import DynamicsRecorder
 from twotails.training.policies import NoAugmentation
 from twotails.training.state import History, RunState

@@ -14,11 +14,11 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from twotails.config.base import Settings
-from twotails.files import atomic, hash_file, hash_text, remove, write_text
 from twotails.models.checkpoints import save_tensors
 from twotails.progress import log
-from twotails.tables.runs import CHECKPOINTS
-from twotails.tables.table import Notes, Table
+from twotails.store.files import atomic, hash_file, hash_text, remove, write_text
+from twotails.store.tables.runs import CHECKPOINTS
+from twotails.store.tables.table import Notes, Table
 
 History = list[dict[str, float]]
 Parts = dict[str, dict[str, Tensor]]

@@ -13,6 +13,7 @@ from twotails.config.training import Phase, Training
 from twotails.errors import UserError
 from twotails.models.checkpoints import save_tensors
 from twotails.models.devices import autocast
+from twotails.models.fast.pool_first import training_forward
 from twotails.models.rows import Rows
 from twotails.progress import Progress, log
 from twotails.seeds import derive_seed
@@ -20,7 +21,6 @@ from twotails.training.disk import require_room_for_run, weight_bytes_of
 from twotails.training.observers import Observer
 from twotails.training.optimizers import Optimizer
 from twotails.training.policies import NoAugmentation
-from twotails.training.pool_first import training_forward
 from twotails.training.schedules import learning_rate
 from twotails.training.state import History, Parts, RunState
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from twotails.data.dataset import Kind
-from twotails.data.images import ImageError, ImageTooLargeError, decode_image
-from twotails.files import hash_file
+from twotails.modalities.pictures import ImageError, ImageTooLargeError, decode_image
+from twotails.store.files import hash_file
 
 MAX_CELL_CHARACTERS = 1_000_000
 URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from twotails.data.readers.scan import BATCH_ROWS
 from twotails.errors import UserError
 from twotails.seeds import derive_seed
-from twotails.tables.data import INPUTS
+from twotails.store.tables.data import INPUTS
 
 
 def choose_held_out(examples: pd.DataFrame, *, share: float, seed: int) -> np.ndarray:

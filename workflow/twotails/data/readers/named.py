@@ -11,7 +11,7 @@ import pandas as pd
 from twotails.config.data import Data
 from twotails.data.readers.listing import Listing
 from twotails.errors import UserError
-from twotails.stamps import find_copy
+from twotails.store.paths import find_copy
 
 MERGED_CLASSES = 4
 DEFAULT_LABELS = {"cifar100": "fine_label"}

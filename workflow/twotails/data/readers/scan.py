@@ -17,7 +17,7 @@ from twotails.data.readers.contents import TooLargeError, UnusableError, check_c
 from twotails.data.readers.listing import Listing, skipped_rows
 from twotails.errors import UserError
 from twotails.progress import Progress
-from twotails.tables.data import INPUTS
+from twotails.store.tables.data import INPUTS
 
 BATCH_ROWS = {"image": 256, "text": 4096, "features": 2048}
 MOST_THREADS = 8  # Each may hold one decoded image of the largest size.

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from twotails.scores.curves import Curves, by_seed_and_half
-from twotails.tables.scores import NEIGHBOURS
+from twotails.dynamics.curves import Curves, by_seed_and_half
+from twotails.store.tables.scores import NEIGHBOURS
 
 NEIGHBOURS_SHOWN = 4
 MOST_POINTS = 20

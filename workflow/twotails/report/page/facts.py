@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from twotails.checks.verdicts import ACTIONS
 from twotails.report.page.overview import by_class, flatten
-from twotails.scores.verdicts import ACTIONS
-from twotails.tables.table import Notes
+from twotails.store.tables.table import Notes
 
 MOST_CLASSES = 2000
 MOST_PAIRS = 50

@@ -9,7 +9,7 @@ from PIL import Image
 from twotails.report.page.previews import data_uri
 from twotails.report.style import use_style
 from twotails.report.time_map import draw_time_map
-from twotails.tables.data import TRUTH
+from twotails.store.tables.data import TRUTH
 
 TIME_MAP = "learning_vs_forgetting"
 SIDE = 1400

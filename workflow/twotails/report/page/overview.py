@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from twotails.checks.verdicts import ACTIONS
 from twotails.review.fingerprints import PREFIX
-from twotails.scores.verdicts import ACTIONS
 
 MOST_CONFLICT_SETS = 60
 MOST_IN_A_SET = 6

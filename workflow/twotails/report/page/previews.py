@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from twotails.data.images import ImageError, decode_image, image_source
+from twotails.modalities.pictures import ImageError, decode_image, image_source
 from twotails.report.contents import read_contents
 
 CARD_SIDE, NEIGHBOUR_SIDE = 192, 64

@@ -1,0 +1,1 @@
+"""What an audit finds out, each as a function from the evidence to a table."""

@@ -1,0 +1,1 @@
+"""The probability that each label is wrong."""

@@ -1,0 +1,1 @@
+"""The papers' scores: recorded curves, learning and forgetting time, and VoG."""

@@ -1,0 +1,118 @@
+"""Variance of Gradients: equations 3 to 5 of A Tale of Two Long Tails."""
+
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, pad
+
+from twotails.config.scores import Vog
+from twotails.models.devices import autocast
+from twotails.models.fast.first_block import FirstBlock
+from twotails.models.fast.frozen import frozen
+from twotails.models.rows import Rows
+from twotails.models.shrinking import Shrinking
+
+
+def input_gradients(model: nn.Module, inputs: Tensor, labels: Tensor, settings: Vog) -> Tensor:
+    """Equation 3: S = dA_p/dx, summed over colour channels. Shape (examples, pixels).
+
+    In eval mode no example affects another, so one backward pass gives every gradient. Features
+    and token embeddings have no channels: each dimension is a pixel.
+    """
+    if inputs.is_cpu and (block := FirstBlock.of(model)):
+        differentiate = partial(_differentiate, labels=labels, settings=settings)
+        return block.summed_gradient(inputs, differentiate)
+    if inputs.is_floating_point():
+        gradients = _differentiate(model, inputs, labels, settings)
+        return (gradients.sum(dim=1) if gradients.ndim == 4 else gradients).flatten(1)
+    text: Any = model
+    embeddings, is_token = text.embed_tokens(inputs)
+    gradients = _differentiate(lambda x: text.pool(x, is_token), embeddings, labels, settings)
+    # Padding gets 0, and the rest is scaled so that a mean over all places is one over the tokens.
+    gradients *= (is_token * inputs.shape[1] / is_token.sum(dim=1, keepdim=True).clamp(min=1))[
+        ..., None
+    ]
+    return pad(gradients, (0, 0, 0, inputs.shape[1] - gradients.shape[1])).flatten(1)
+
+
+def _differentiate(
+    network: Callable[[Tensor], Tensor], inputs: Tensor, labels: Tensor, settings: Vog
+) -> Tensor:
+    inputs = inputs.detach().requires_grad_()
+    with autocast(inputs.device):
+        logits = network(inputs).float()
+    if settings.label == "predicted":
+        labels = logits.argmax(dim=1)
+    if settings.target == "logit":
+        objective = logits.gather(1, labels[:, None]).sum()
+    else:
+        objective = cross_entropy(logits, labels, reduction="sum")
+    return torch.autograd.grad(objective, inputs)[0]
+
+
+class GradientSpread:
+    """Equation 4 for each pixel, sqrt(1/K sum_t (S_t - mu)^2), one checkpoint at a time.
+
+    Over all checkpoints it streams (Welford's method), so memory does not grow with K. Over a
+    window it keeps that many gradients.
+    """
+
+    def __init__(self, window: int | None) -> None:
+        self.window = window
+        self.recent: deque[Tensor] = deque(maxlen=window)
+        self.count = 0
+        self.mean = self.squares = torch.zeros(())
+
+    def add(self, gradients: Tensor) -> None:
+        """Takes the tensor over, and may overwrite it."""
+        if self.window:
+            self.recent.append(gradients)
+            return
+        if self.count == 0:
+            self.mean, self.squares = torch.zeros_like(gradients), torch.zeros_like(gradients)
+        self.count += 1
+        deviation = gradients.sub_(self.mean)
+        self.mean.add_(deviation, alpha=1 / self.count)
+        self.squares.addcmul_(deviation, deviation, value=1 - 1 / self.count)
+
+    def per_pixel(self) -> Tensor:
+        if self.window:
+            return torch.stack(list(self.recent)).std(dim=0, correction=0)
+        return (self.squares / self.count).sqrt_()
+
+    def state(self) -> dict[str, Tensor]:
+        if self.window:
+            return {"recent": torch.stack(list(self.recent))}
+        return {"count": torch.tensor(self.count), "mean": self.mean, "squares": self.squares}
+
+    def restore(self, state: dict[str, Tensor]) -> None:
+        if self.window:
+            self.recent.extend(state["recent"].unbind())
+        else:
+            self.count = int(state["count"])
+            self.mean, self.squares = state["mean"], state["squares"]
+
+
+def update_vog(spread: GradientSpread, model: nn.Module, rows: Rows, settings: Vog) -> np.ndarray:
+    """Add the model as one more checkpoint, and return equation 5: the mean over pixels.
+
+    Shape (rows,), before the z-score within classes. Higher is harder.
+    """
+    with frozen(model) as network:
+        differentiate = Shrinking(partial(input_gradients, network, settings=settings))
+        gradients = [
+            differentiate(rows.inputs.normalise(batch.stored), batch.labels)
+            for batch in rows.batches(settings.batch_size or _usual_batch_size(rows))
+        ]
+    spread.add(torch.cat(gradients))
+    return spread.per_pixel().mean(dim=1).cpu().numpy()
+
+
+def _usual_batch_size(rows: Rows) -> int:
+    """A CPU is quickest while a batch's maps stay in its cache, and a GPU needs filling."""
+    return 1024 if rows.device.type == "cuda" or rows.inputs.packed.kind == "features" else 128

@@ -1,0 +1,1 @@
+"""Measures against a known truth, and the retraining proof."""

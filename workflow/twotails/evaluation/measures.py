@@ -1,0 +1,102 @@
+"""How well the scores, verdicts and policies do."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pandas as pd
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from twotails.checks.verdicts import ACTIONS
+from twotails.data.labels import answers
+from twotails.dynamics.vog_ranks import final_vog
+from twotails.store.tables.evaluation import ACCURACY, DETECTION, SEPARATION
+from twotails.store.tables.runs import TEST_PREDICTIONS
+from twotails.store.tables.scores import VOG
+
+# Fixed beforehand by each score's definition, so an AUROC below 0.5 is reported as it is.
+SUSPECT_DIRECTION = {
+    "learning_rank": 1,
+    "forgetting_rank": -1,
+    "joint_rank": 1,
+    "accuracy_a": -1,
+    "accuracy_b": -1,
+    "forgetting_events": 1,
+    "area_under_margin": -1,
+    "confidence_a": -1,
+    "variability": 1,
+    "confidence_b": -1,
+    "held_out_confidence": -1,
+}
+
+
+def suspicion_scores(
+    verdicts: pd.DataFrame, scores: pd.DataFrame, vog: Path, assignments: pd.DataFrame
+) -> pd.DataFrame:
+    """A column per score, indexed by example, turned so that higher means more suspect."""
+    dynamics = scores.set_index("example_id")[list(SUSPECT_DIRECTION)] * pd.Series(
+        SUSPECT_DIRECTION
+    )
+    finals = final_vog(vog, assignments)
+    finals["score"] = "vog (" + finals["run"] + ", " + finals["target"] + ")"
+    vogs = finals.pivot(index="example_id", columns="score", values="vog")
+    return verdicts.set_index("example_id")[["p_mislabeled", "rarity"]].join([dynamics, vogs])
+
+
+def detection(suspicion: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
+    is_mislabeled = truth["is_mislabeled"]
+    if is_mislabeled.nunique() < 2:
+        return DETECTION.empty()
+    rows = [
+        (name, roc_auc_score(is_mislabeled, score), average_precision_score(is_mislabeled, score))
+        for name, score in suspicion.loc[truth["example_id"]].items()
+    ]
+    table = pd.DataFrame(rows, columns=DETECTION.schema.names)
+    return table.sort_values("auroc", ascending=False, kind="stable")
+
+
+def verdict_counts(verdicts: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
+    counts = {"examples": verdicts["verdict"].value_counts()}
+    if not truth.empty:
+        known = verdicts.merge(truth, on="example_id")
+        counts["truly_mislabeled"] = known.loc[known["is_mislabeled"], "verdict"].value_counts()
+        for stratum in ("noisy", "atypical"):
+            in_stratum = known[known["stratum"] == stratum]
+            counts[f"truly_{stratum}"] = in_stratum["verdict"].value_counts()
+    table = pd.DataFrame(counts).reindex(list(ACTIONS)).fillna(0).astype(int)
+    return table.rename_axis("verdict").reset_index()
+
+
+def accuracy(test_predictions: list[Path], test_examples: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for path in test_predictions if len(test_examples) else []:
+        notes = TEST_PREDICTIONS.notes(path)
+        predicted = TEST_PREDICTIONS.read(path)
+        is_right = predicted["predicted_label"] == predicted["example_id"].map(
+            answers(test_examples)
+        )
+        rows.append((notes["run"], notes["seed"], is_right.mean()))
+    return pd.DataFrame(rows, columns=ACCURACY.schema.names)
+
+
+def vog_by_stratum(
+    vog: Path, assignments: pd.DataFrame, truth: pd.DataFrame
+) -> Iterator[pd.DataFrame]:
+    """Each augmented run's epochs: the noisy stratum, and the one that it is compared with."""
+    against = "atypical" if (truth["stratum"] == "atypical").any() else "typical"
+    compared = truth[truth["stratum"].isin(["noisy", against])]
+    if compared["stratum"].nunique() < 2:
+        return
+    strata = assignments.merge(compared, on="example_id")[["row_id", "stratum"]]
+    for piece in VOG.pieces(vog):
+        if piece.loc[0, "run"] != "split_a":
+            yield piece.merge(strata, on="row_id")
+
+
+def separation(epochs: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    rows = []
+    for scored in epochs:
+        is_noisy = scored["stratum"] == "noisy"
+        against = scored.loc[~is_noisy, "stratum"].iloc[0]
+        key = scored.loc[0, ["run", "target", "seed", "epoch"]]
+        rows.append((*key, against, roc_auc_score(is_noisy, scored["vog"])))
+    return pd.DataFrame(rows, columns=SEPARATION.schema.names)

@@ -1,0 +1,1 @@
+"""The kinds of input: how each is checked, packed, embedded and shown."""

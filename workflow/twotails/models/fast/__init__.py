@@ -1,0 +1,1 @@
+"""Tuned paths that compute what the plain ones do, sooner."""

@@ -1,0 +1,1 @@
+"""All that exists for Snakemake's sake: the plan, the stages, their resources and their launch."""

@@ -1,0 +1,84 @@
+"""How Snakemake starts the stages on this machine, and what it says when they end."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from joblib import cpu_count
+
+from twotails.errors import ERROR_MARK
+from twotails.pipeline.plan import Plan
+from twotails.pipeline.warm import SOCKET_VARIABLE, server
+
+
+def count_cards() -> int:
+    """The NVIDIA cards that jobs can see, without loading torch."""
+    try:
+        listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return 0
+    cards = sum(line.startswith("GPU ") for line in listing.stdout.splitlines())
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible is None:
+        return cards
+    return min(cards, sum(name.strip() not in ("", "-1") for name in visible.split(",")))
+
+
+class Launcher:
+    def __init__(self, plan: Plan, *, uses_conda: bool, is_cluster: Callable[[], bool]) -> None:
+        """Snakemake knows its executor only after it has read the Snakefile, hence the function."""
+        self.plan = plan
+        self.is_cluster = is_cluster
+        self.started = time.time()
+        # A Path, because Snakemake does not track those: a moved environment retrains nothing.
+        self.python = Path("python" if uses_conda else sys.executable)
+        self.cores = cpu_count()
+        self.cards = count_cards() if plan.config.device in ("auto", "cuda") else 0
+        if uses_conda:  # For envs/conda.post-deploy.sh.
+            os.environ["TWOTAILS_PACKAGE"] = str(Path(__file__).resolve().parents[1])
+
+    def uses_gpu(self) -> bool:
+        """The host that submits to a cluster seldom has a card itself."""
+        device = self.plan.config.device
+        return device == "cuda" or (device == "auto" and (self.cards > 0 or self.is_cluster()))
+
+    def warm_up(self) -> None:
+        if SOCKET_VARIABLE in os.environ:  # Whoever started this run has a server already.
+            return
+        # Elsewhere, the system's own libraries do not survive a fork.
+        if sys.platform == "linux" and self.python.is_absolute() and not self.is_cluster():
+            with suppress(OSError):  # Jobs then start by themselves.
+                self._server = server.start()
+
+    def stop_polling(self, scheduler: Any) -> None:
+        """Snakemake's limit on submissions has no use locally, and cannot be switched off by flag.
+
+        It wakes the scheduler once a second for each job that has ended, which soon takes a core.
+        """
+        if not self.is_cluster():
+            scheduler.job_rate_limiter = None
+
+    def say_what_was_found(self) -> None:
+        for name in self.plan.config.summarised:
+            if summary := self._read_if_new(Path(self.plan.paths_of(name).summary)):
+                print(f"\n{summary}", end="", flush=True)
+
+    def say_what_went_wrong(self) -> None:
+        """Parallel jobs tend to fail alike, so each experiment reports its first error only."""
+        errors = []
+        for name in filter(None, [*self.plan.experiments, self.plan.config.study.name]):
+            logs = map(
+                self._read_if_new, sorted(Path(self.plan.paths_of(name).logs).rglob("*.log"))
+            )
+            errors += [log[log.index(ERROR_MARK) :] for log in logs if ERROR_MARK in log][:1]
+        for error in dict.fromkeys(errors):
+            print(f"\n{error}", end="", file=sys.stderr, flush=True)
+
+    def _read_if_new(self, file: Path) -> str:
+        is_new = file.exists() and file.stat().st_mtime >= self.started
+        return file.read_text(encoding="utf-8", errors="replace") if is_new else ""

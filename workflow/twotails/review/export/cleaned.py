@@ -1,0 +1,80 @@
+"""The user's table with the changes made and explained."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from twotails.data.readers.labels import spell
+from twotails.data.readers.source import SourceTable
+from twotails.review.export.changes import DROPPED, RELABELLED
+
+HUGGING_FACE = b"huggingface"
+LABEL_COLUMNS = ("label", "original_label")
+
+
+def clean_table(source: SourceTable, changes: pd.DataFrame, skipped: set[str]) -> pa.Table:
+    rows = changes.reindex(source.example_ids)
+    unjudged = ["skipped" if each in skipped else "not audited" for each in source.example_ids]
+    verdicts = rows["verdict"].fillna(pd.Series(unjudged, rows.index))
+    original = source.table[source.label_column]
+    first = {
+        "example_id": pa.array(source.example_ids, pa.string()),
+        "label": original.take(_rows_to_copy_labels_from(rows)),
+    }
+    last = {
+        "original_label": original,
+        "change": pa.array(rows["change"].fillna(""), pa.string()),
+        "change_reason": pa.array(rows["change_reason"].fillna(""), pa.string()),
+        "verdict": pa.array(verdicts, pa.string()),
+        "p_mislabeled": pa.array(rows["p_mislabeled"].round(4), pa.float64(), from_pandas=True),
+    }
+    names = _names_of_other_columns(source, taken={*first, *last})
+    others = {new: source.table[old] for old, new in names.items()}
+    table = pa.table(first | others | last, metadata=_carry_features(source, names))
+    return table.filter(pa.array(rows["change"] != DROPPED))
+
+
+def with_class_names(table: pa.Table, class_names: list[str]) -> pa.Table:
+    """For CSV, which has no metadata to say what the class numbers stand for."""
+    name_of = {str(number): name for number, name in enumerate(class_names)}
+    for column in LABEL_COLUMNS:
+        cells = [spell(cell) for cell in table[column].to_pylist()]
+        named = pa.array([cell and name_of.get(cell, cell) for cell in cells], pa.string())
+        table = table.set_column(table.column_names.index(column), column, named)
+    return table
+
+
+def _rows_to_copy_labels_from(rows: pd.DataFrame) -> np.ndarray:
+    """A new label is a copy of a cell of that class, so it keeps the user's type and spelling."""
+    positions = np.arange(len(rows))
+    first_of_class = pd.Series(positions, rows.index).groupby(rows["label"]).first()
+    is_relabelled = (rows["change"] == RELABELLED).to_numpy()
+    positions[is_relabelled] = first_of_class.loc[rows.loc[is_relabelled, "new_label"]]
+    return positions
+
+
+def _names_of_other_columns(source: SourceTable, taken: set[str]) -> dict[str, str]:
+    names = {}
+    for old in source.table.column_names:
+        repeats_ids = old == "example_id" and source.table[old].to_pylist() == source.example_ids
+        if old == source.label_column or repeats_ids:
+            continue
+        new = old
+        while new in taken or (new != old and new in source.table.column_names):
+            new = f"source_{new}"
+        names[old] = new
+        taken = taken | {new}
+    return names
+
+
+def _carry_features(source: SourceTable, names: dict[str, str]) -> dict[bytes, str] | None:
+    """Hugging Face's description of the columns, which holds the class names."""
+    try:
+        features = json.loads(source.table.schema.metadata[HUGGING_FACE])["info"]["features"]
+        carried = {new: features[old] for old, new in names.items() if old in features}
+        carried |= dict.fromkeys(LABEL_COLUMNS, features[source.label_column])
+    except (TypeError, KeyError, ValueError):
+        return None
+    return {HUGGING_FACE: json.dumps({"info": {"features": carried}})}

@@ -1,0 +1,42 @@
+"""An image folder anew, with a link to each image in the folder of its cleaned label."""
+
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+
+from twotails.data.readers.folder import ImageFolder
+from twotails.review.export.changes import DROPPED, RELABELLED
+
+
+def place_images(
+    folder: ImageFolder, files: dict[str, Path], changes: pd.DataFrame
+) -> dict[Path, Path]:
+    """Each image's place in the new folder. A test split stays as it is."""
+    places = {folder.root.joinpath(*parts): Path(*parts) for parts in folder.images}
+    # Folded, for the file systems on which A.png and a.png are one name.
+    taken = {str(place).casefold() for place in places.values()}
+    for example_id in changes.index[changes["change"] == DROPPED]:
+        del places[files[example_id]]
+    depth = 1 if folder.split_of else 0
+    for example_id, label in changes.loc[changes["change"] == RELABELLED, "new_label"].items():
+        parts = places[files[example_id]].parts
+        place = _free_name(Path(*parts[:depth], label, *parts[depth + 1 :]), taken)
+        places[files[example_id]] = place
+        taken.add(str(place).casefold())
+    return places
+
+
+def make_links(places: dict[Path, Path], root: Path) -> None:
+    root.mkdir()
+    for file, place in places.items():
+        (root / place).parent.mkdir(parents=True, exist_ok=True)
+        (root / place).symlink_to(file.resolve())
+
+
+def _free_name(wanted: Path, taken: set[str]) -> Path:
+    """Class folders often number their files alike."""
+    numbers, place = count(2), wanted
+    while str(place).casefold() in taken:
+        place = wanted.with_stem(f"{wanted.stem}-{next(numbers)}")
+    return place

@@ -1,0 +1,52 @@
+"""Write the cleaned table and, for an image folder, its folder of links."""
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from twotails.data.readers.formats import PARQUET
+from twotails.review.export.cleaned import clean_table, with_class_names
+from twotails.review.export.csv_file import write_csv
+from twotails.review.export.links import make_links, place_images
+from twotails.review.export.source import Source
+from twotails.store.files import atomic
+
+SUFFIXES = (".csv", *PARQUET)
+
+
+def write_export(
+    source: Source,
+    changes: pd.DataFrame,
+    skipped: set[str],
+    *,
+    to: Path,
+    links: Path,
+    verbatim: bool,
+) -> list[str]:
+    """Returns what the user should be told."""
+    table = clean_table(source.rows, changes, skipped)
+    notes = [f"Wrote {table.num_rows:,} rows to {to}."]
+    with ExitStack() as drafts:  # Neither appears unless both could be written.
+        draft = drafts.enter_context(atomic(to))
+        if source.folder:
+            places = place_images(source.folder, source.files, changes)
+            make_links(places, drafts.enter_context(atomic(links)))
+            notes.append(f"Linked {len(places):,} images into {links}.")
+            start = Path(os.path.relpath(links, to.parent))
+            paths = [start / places[source.files[each]] for each in table["example_id"].to_pylist()]
+            table = table.add_column(2, "path", pa.array(map(_as_text, paths), pa.string()))
+        if to.suffix.lower() in PARQUET:
+            pq.write_table(table, draft)
+        else:
+            if source.rows.class_names:
+                table = with_class_names(table, source.rows.class_names)
+            notes += write_csv(table, draft, verbatim=verbatim)
+    return notes
+
+
+def _as_text(path: Path) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")

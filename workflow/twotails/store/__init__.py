@@ -1,0 +1,1 @@
+"""How results are kept: schemas, file names, atomic writes and caches."""
