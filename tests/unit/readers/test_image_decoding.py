@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from twotails.errors import UserError
-from twotails.modalities import images
+from twotails.modalities import pictures
 from twotails.modalities.pictures import decode_image, image_source
 from unit.readers.samples import encoded, picture, write
 
