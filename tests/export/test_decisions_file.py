@@ -59,6 +59,10 @@ def test_rows_typed_by_hand_go_by_their_id(read):
     assert read(HEADER) == {}
 
 
+def test_keep_may_repeat_the_given_label(read):
+    assert read(f"{HEADER}é,true,keep,TRUE,") == {"é": ("keep", "true")}
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -67,6 +71,8 @@ def test_rows_typed_by_hand_go_by_their_id(read):
         (f"{HEADER}é,,keep,,x000000000000", "has the fingerprint of '007'"),
         (f"{HEADER}é,,kep,,", "Did you mean 'keep'"),
         (f"{HEADER}é,,,true,", "has the decision ''"),
+        (f"{HEADER}é,,keep,café,", "is to keep its label 'true', but has the new_label 'café'"),
+        (f"{HEADER}é,,keep,no class,", "is to keep its label"),
         (f"{HEADER}é,,relabel,,", "has no new_label"),
         (f"{HEADER}é,,relabel,caf?,", "not a class"),
         (f"{HEADER}é,,keep,,\né,,drop,,", "two different decisions"),

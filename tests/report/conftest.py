@@ -1,7 +1,10 @@
 import shutil
 
+import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
+
+from report.stored_audit import render_page, store_reviews
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -15,13 +18,47 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
-    """A tab with empty storage. An error in its console, or any request, fails the test."""
-    context = browser.new_context(viewport={"width": 1366, "height": 900})
-    tab, faults = context.new_page(), []
-    tab.on("pageerror", lambda error: faults.append(error.message))
-    tab.on("console", lambda message: faults.append(message.text))
-    tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
-    yield tab
-    context.close()
+def new_tab(browser):
+    """Opens tabs with empty storage. An error in a console, or any request, fails the test."""
+    contexts, faults = [], []
+
+    def new_tab(**device):
+        contexts.append(browser.new_context(**device))
+        tab = contexts[-1].new_page()
+        tab.on("pageerror", lambda error: faults.append(error.message))
+        tab.on("console", lambda message: faults.append(message.text))
+        tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
+        return tab
+
+    yield new_tab
+    for context in contexts:
+        context.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(new_tab):
+    return new_tab(viewport={"width": 1366, "height": 900})
+
+
+@pytest.fixture
+def phone(new_tab):
+    return new_tab(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
+
+
+@pytest.fixture(scope="session")
+def long_report(tmp_path_factory):
+    """Of r0 to r35, the first 30 are suspects, in order. The rival of each is the next class."""
+    classes, rows = ["cat", "dog", "education"], range(36)
+    table = pd.DataFrame(
+        [(f"r{n}", f"Review number {n}. " + "Some more words. " * 5, classes[n % 3]) for n in rows],
+        columns=["id", "text", "label"],
+    )
+    table.loc[[4, 33], "text"] = ["It barks at the Moon.", "A moon with a cat on it."]
+    verdicts = {
+        f"r{n}": ("mislabeled", 0.955 - n / 100, classes[(n + 1) % 3])
+        if n < 30
+        else ("rare", 0.755 - n / 100, classes[(n + 1) % 3])
+        for n in rows
+    }
+    return render_page(store_reviews(tmp_path_factory.mktemp("long"), table, verdicts)).as_uri()

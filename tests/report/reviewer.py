@@ -1,5 +1,11 @@
 """What a person does in the page, and sees there."""
 
+STORED = """() => Object.fromEntries(
+    Object.entries(localStorage)
+        .filter(([key]) => key.startsWith("twotails.decision."))
+        .map(([, text]) => JSON.parse(text))
+        .map(({example_id, decision, new_label}) => [example_id, new_label ?? decision]))"""
+
 
 def press(page, *keys):
     for key in keys:
@@ -24,4 +30,17 @@ def download(page, to, button="#download"):
 
 def load(page, file):
     page.set_input_files("#file", file)
-    return page.locator("#notice", has_text=file.name).or_(page.get_by_text("Loaded ")).inner_text()
+    return page.locator("#notice", has_text=file.name).inner_text()
+
+
+def card(page, example_id):
+    return page.locator(f".card[data-id='{example_id}']")
+
+
+def button(page, example_id, name):
+    return card(page, example_id).get_by_role("button", name=name)
+
+
+def stored(page):
+    """What the browser keeps: the new label by id, or else "keep" or "drop"."""
+    return page.evaluate(STORED)

@@ -85,11 +85,11 @@ def test_the_mouse_decides_and_a_bulk_accept_is_undone_at_once(page):
     assert decided(page) == {"007": "accept", "1E5": "keep", "=A1": "accept", "d": "accept"}
     page.click("#undo")
     assert decided(page) == {"1E5": "keep"}
-    page.locator(".card").nth(1).get_by_role("button", name="Keep").click()
+    page.locator(".card").nth(1).get_by_role("button", name="Clear").click()
     assert decided(page) == {}
     page.locator(".card").first.get_by_role("button", name="Relabel").click()
     page.locator("#class-choice").get_by_text(MATHS).click()
-    assert page.locator("[aria-pressed=true]").inner_text() == f"Relabel → {MATHS}"
+    assert page.locator("[aria-pressed=true]").inner_text() == f"Relabel {MATHS}"
 
 
 def test_decisions_follow_the_data_and_no_other(page, tmp_path):
@@ -105,7 +105,7 @@ def test_decisions_follow_the_data_and_no_other(page, tmp_path):
     changed = REVIEW_VERDICTS | {"007": ("mislabeled", 0.9, MATHS)}
     page.goto(render_page(store_reviews(tmp_path / "again", grown, changed)).as_uri())
     assert decided(page) == {"007": "accept", "1E5": "keep"}
-    assert page.locator("[aria-pressed=true]").first.inner_text() == f"Accept → {FORMULA}"
+    assert page.locator("[aria-pressed=true]").first.inner_text() == f"Relabel {FORMULA}"
 
 
 def test_the_list_is_safe_and_loads_after_a_spreadsheet_has_saved_it(page, tmp_path):
@@ -116,7 +116,9 @@ def test_the_list_is_safe_and_loads_after_a_spreadsheet_has_saved_it(page, tmp_p
     rows[0][2], rows[1][2], rows[3][2] = "Keep", "accept", "drop"
     with (tmp_path / "saved.csv").open("w", encoding="cp1252", newline="") as file:
         csv.writer(file, delimiter=";").writerows([header, *rows])
-    assert load(page, tmp_path / "saved.csv") == "Loaded 3 decision(s)."
+    assert load(page, tmp_path / "saved.csv") == (
+        "Read 3 decisions from saved.csv. 3 examples: 1 kept, 1 relabelled, 1 dropped."
+    )
     assert decided(page) == {"007": "keep", "1E5": "accept", "d": "drop"}
     again = read_csv(download(page, tmp_path / "again.csv"))
     assert ["1E5", MARKUP, "accept", MATHS] in [row[:4] for row in again]

@@ -101,9 +101,14 @@ class _Examples:
         kind, where = row.decision.strip().lower(), f"{self.path}: example {example_id!r}"
         if kind not in DECISIONS:
             raise UserError(f"{where} has the decision {kind!r}. {suggest(kind, DECISIONS)}")
+        given, cell = self.given[example_id], row.new_label if row.new_label.strip() else ""
+        if kind == "keep" and cell and self.classes.restore(cell) != given:
+            raise UserError(
+                f"{where} is to keep its label {given!r}, but has the new_label {cell!r}. "
+                "Change the decision to relabel, or empty its new_label."
+            )
         if kind in ("keep", "drop"):
-            return Decision(kind, self.given[example_id])
-        cell = row.new_label if row.new_label.strip() else ""
+            return Decision(kind, given)
         if kind == "accept" and not (cell := cell or row.suggested_label):
             return Decision(kind, self.suggested[example_id])
         if not cell:

@@ -10,10 +10,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 HERE = Path(__file__).parent
 STYLES = ("page", "review", "cards")
-# Plain scripts that share one scope, each using only those before it until `start` runs.
+# Plain scripts that share one scope. They only declare things, until `start` runs.
 SCRIPTS = (
-    *("data", "csv", "decisions", "decisions_file", "curve", "card"),
-    *("gallery", "review", "conflicts", "start"),
+    *("data", "csv", "decisions", "changes", "decisions_file", "cut_off", "search", "filters"),
+    *("curve", "card", "duplicates", "gallery", "sight", "bookmark"),
+    *("review", "relabel", "load", "keys", "start"),
 )
 
 

@@ -1,25 +1,34 @@
 // One example's card.
 
+const hasRival = (card) => card.rival !== card.label;
+
+// All that a drawn card depends on. It is drawn again when this changes.
+function stateOfCard(card) {
+  const twins = twinsOf(card).map(({ fingerprint }) => decisions.get(fingerprint));
+  return JSON.stringify([card.id, standingOf(card), decisions.get(card.fingerprint), twins, search.query]);
+}
+
 function drawCard(card) {
   const decided = decisions.get(card.fingerprint);
   const made = element(
     "article",
     { className: `card ${standingOf(card)}`, tabIndex: -1, ariaLabel: `Example ${card.id}` },
-    element("div", { className: "subject" }, drawPreview(card.id), drawClaims(card)),
+    element("div", { className: "subject" }, drawPreview(card.id, markWords), drawClaims(card)),
+    drawTwins(card),
     element("div", { className: "why" }, drawCurves(card), drawNeighbours(card)),
-    element("div", { className: "choices" }, ...KINDS.map((kind) => drawChoice(kind, card, decided))),
+    drawChoices(card, decided),
   );
   made.dataset.id = card.id;
   if (decided) made.dataset.decision = decided.decision;
   return made;
 }
 
-function drawPreview(id) {
+function drawPreview(id, mark = (text) => [text]) {
   const preview = SHOWN.get(id)?.preview;
   if (!preview) return undefined;
   return DATA.kind === "image"
     ? element("img", { src: preview, alt: `Example ${id}` })
-    : element("p", { className: "text", dir: "auto" }, preview);
+    : element("p", { className: "text", dir: "auto" }, ...mark(preview));
 }
 
 function drawClaims(card) {
@@ -30,8 +39,9 @@ function drawClaims(card) {
     element("b", { className }, value),
   ];
   const chance = card.p > 0.99 ? "over 99%" : card.p < 0.01 ? "under 1%" : percent(card.p);
-  const isJudged = card.rival !== card.label;
-  const rival = isSuspect ? pair("Suggested", card.rival, "suggested") : pair("Next best", card.rival, "rival");
+  const rival = isSuspect
+    ? pair("Suggested", markLabel(card.rival), "suggested")
+    : pair("Best other", card.rival, "rival");
   // Every mislabeled example has the same reason, which the neighbours show better.
   const reason = isSuspect ? `above your cut-off; the audit called it ${card.verdict}` : card.reason;
   return element(
@@ -41,14 +51,14 @@ function drawClaims(card) {
       "p",
       { className: "standing" },
       element("span", { className: "badge" }, standing === "cleared" ? "below the cut-off" : standing),
-      element("span", { className: "id quiet", title: card.id }, card.id),
+      element("span", { className: "id quiet", title: card.id }, ...markWords(card.id)),
     ),
     element(
       "p",
       { className: "labels" },
-      ...pair("Given", card.label),
-      ...(isJudged ? rival : []),
-      ...pair("Chance wrong", isJudged ? chance : "unknown"),
+      ...pair("Given", markLabel(card.label)),
+      ...(hasRival(card) ? rival : []),
+      ...pair("Chance wrong", hasRival(card) ? chance : "unknown"),
     ),
     card.verdict !== "mislabeled" && element("p", { className: "reason" }, reason),
   );
@@ -69,15 +79,31 @@ function drawNeighbours(card) {
   return element("div", { className: "neighbours" }, title, ...drawn);
 }
 
-function drawChoice(kind, card, decided) {
-  const isChosen = decided?.decision === kind;
-  const name = kind[0].toUpperCase() + kind.slice(1);
-  const text = isChosen && decided.new_label ? `${name} → ${decided.new_label}` : name;
-  const title = {
-    accept: `Take the label “${suggestionFor(card)}” (A)`,
-    keep: "The given label is right (K)",
-    relabel: "Choose another label (R)",
-    drop: "Leave this example out (D)",
-  }[kind];
-  return element("button", { value: kind, title, ariaPressed: String(isChosen) }, text);
+// Each button names the label that it gives, and the pressed one shows what was decided.
+function drawChoices(card, decided) {
+  const chosen = chosenButton(card, decided);
+  const button = (value, title, name, label) =>
+    element(
+      "button",
+      { value, title, ariaPressed: String(value === chosen) },
+      label ? `${name} ` : name,
+      label && element("b", {}, label),
+    );
+  const clear = { value: "clear", title: "Clear the decision (Delete)", ariaLabel: "Clear the decision" };
+  return element(
+    "div",
+    { className: "choices" },
+    hasRival(card) && button("accept", "Change to this label (A)", "Accept", card.rival),
+    button("keep", "The given label is right (K)", "Keep", card.label),
+    button("relabel", "Choose another label (R)", "Relabel", chosen === "relabel" && decided.new_label),
+    button("drop", "Leave this example out (D)", "Drop"),
+    element("button", { ...clear, disabled: !decided }, "×"),
+  );
+}
+
+function chosenButton(card, decided) {
+  if (!decided || decided.decision === "drop") return decided?.decision;
+  if (labelAfter(decided) === card.label) return "keep";
+  // A suggestion that was accepted in an earlier audit may no longer be the suggestion.
+  return decided.decision === "accept" && decided.new_label === card.rival ? "accept" : "relabel";
 }

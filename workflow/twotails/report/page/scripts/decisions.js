@@ -1,35 +1,57 @@
-// The decisions, kept in the browser under each example's fingerprint, with undo.
+// The decisions, kept in the browser under each example's fingerprint. Only changes.js writes them.
 // A decision is {example_id, label, decision, new_label}. This is stored, so only add to it.
 
 const STORAGE_PREFIX = "twotails.decision.";
+const NO_STORAGE = "This browser cannot keep your decisions. Download them before you leave.";
 const decisions = new Map();
-const undoSteps = [];
+const storage = { hasFailed: false };
+
+// `kind` is one of KINDS. Giving a card its own label is keeping it.
+function decisionOn(card, kind, newLabel = card.rival) {
+  const about = { example_id: card.id, label: card.label };
+  if (kind === "drop") return { ...about, decision: kind };
+  if (kind === "keep" || newLabel === card.label) return { ...about, decision: "keep" };
+  return { ...about, decision: kind, new_label: newLabel };
+}
+
+const isDecided = (card) => decisions.has(card.fingerprint);
+const labelAfter = (decision) => decision.new_label ?? decision.label;
+
+// Two decisions that read alike here do the same in export.
+function describeDecision(decision) {
+  if (!decision) return "undecided";
+  if (decision.decision === "drop") return "dropped";
+  const label = labelAfter(decision);
+  return `${label === decision.label ? "kept" : "relabelled"} as “${label}”`;
+}
 
 function restoreDecisions() {
-  decisions.clear();
   try {
-    for (const key of Object.keys(localStorage)) {
-      const fingerprint = key.slice(STORAGE_PREFIX.length);
-      if (!key.startsWith(STORAGE_PREFIX) || !isOfThisData(fingerprint)) continue;
-      const stored = JSON.parse(localStorage.getItem(key));
-      if (!stored.new_label || CLASSES.has(stored.new_label)) decisions.set(fingerprint, stored);
-    }
+    for (const key of Object.keys(localStorage)) takeStored(key, localStorage.getItem(key));
   } catch {
-    warnOfNoStorage();
+    storage.hasFailed = true;
+    say(NO_STORAGE, { isProblem: true });
   }
 }
 
-// `changes` maps fingerprints to decisions, or to undefined for none. It is one step to undo.
-function decide(changes) {
-  undoSteps.push(new Map([...changes.keys()].map((key) => [key, decisions.get(key)])));
-  store(changes);
+// Takes in one item of the browser's storage. Returns its fingerprint, if it is about this data.
+function takeStored(key, text) {
+  const fingerprint = key?.startsWith(STORAGE_PREFIX) && key.slice(STORAGE_PREFIX.length);
+  if (!fingerprint || !isOfThisData(fingerprint)) return undefined;
+  const stored = parseStored(text);
+  const applies = KINDS.includes(stored?.decision) && (!stored.new_label || CLASSES.has(stored.new_label));
+  if (applies) decisions.set(fingerprint, stored);
+  else decisions.delete(fingerprint);
+  return fingerprint;
 }
 
-// Returns the fingerprints of the step that was taken back.
-function undoLastStep() {
-  const before = undoSteps.pop() ?? new Map();
-  store(before);
-  return [...before.keys()];
+// One damaged item must not hide the others.
+function parseStored(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
 }
 
 function store(changes) {
@@ -43,11 +65,6 @@ function store(changes) {
       else localStorage.removeItem(STORAGE_PREFIX + fingerprint);
     }
   } catch {
-    warnOfNoStorage();
+    storage.hasFailed = true;
   }
-}
-
-function warnOfNoStorage() {
-  const message = "This browser cannot keep your decisions. Download them before you leave.";
-  say(message, { isProblem: true });
 }

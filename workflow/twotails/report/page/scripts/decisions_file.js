@@ -34,21 +34,19 @@ function downloadList(cards) {
 function readDecisions(bytes) {
   const rows = parseCsv(bytes, ["example_id", "decision"]);
   if (!rows) throw new Error("it has no columns example_id and decision");
-  const ofFingerprint = new Map(DATA.cards.map((card) => [card.fingerprint, card]));
-  const ofId = new Map(DATA.cards.map((card) => [card.id, card]));
-  const [restoreId, restoreLabel] = [restorer(ofId.keys()), restorer(CLASSES)];
+  const [restoreId, restoreLabel] = [restorer(CARD_OF_ID.keys()), restorer(CLASSES)];
   const found = new Map();
   let foreign = 0;
   for (const row of rows.filter((row) => row.decision.trim() || row.new_label?.trim())) {
-    const typedIn = ofId.get(restoreId(row.example_id));
+    const typedIn = CARD_OF_ID.get(restoreId(row.example_id));
     const hasItsLabel = !row.label?.trim() || restoreLabel(row.label) === typedIn?.label;
     const fingerprint = row.fingerprint?.trim().toLowerCase() || (hasItsLabel && typedIn?.fingerprint);
     if (!isOfThisData(fingerprint)) {
       foreign += 1;
       continue;
     }
-    const card = ofFingerprint.get(fingerprint);
-    if (card && ofId.has(row.example_id) && restorer([card.id])(row.example_id) === undefined) {
+    const card = CARD_OF_FINGERPRINT.get(fingerprint);
+    if (card && CARD_OF_ID.has(row.example_id) && restorer([card.id])(row.example_id) === undefined) {
       throw new Error(`the row of “${row.example_id}” has the fingerprint of “${card.id}”`);
     }
     const decision = interpret(row, card, restoreLabel);
@@ -68,9 +66,15 @@ function interpret(row, card, restoreLabel) {
   if (!KINDS.includes(decision)) {
     throw new Error(`“${example_id}” has the decision “${decision}”; use ${KINDS.join(", ")}`);
   }
-  if (decision === "keep" || decision === "drop") return { example_id, label, decision };
   let cell = row.new_label?.trim() ? row.new_label : "";
-  if (decision === "accept") cell ||= row.suggested_label || (card && suggestionFor(card)) || "";
+  if (decision === "keep" && cell && restoreLabel(cell) !== label) {
+    const fix = "write relabel, or empty its new_label";
+    throw new Error(`“${example_id}” is to keep “${label}”, but has the new_label “${cell}”; ${fix}`);
+  }
+  if (decision === "keep" || decision === "drop") return { example_id, label, decision };
+  // As export reads it, so not by the cut-off.
+  const audits = card?.verdict === "mislabeled" ? card.rival : card?.label;
+  if (decision === "accept") cell ||= row.suggested_label || audits || "";
   const new_label = restoreLabel(cell);
   if (new_label === undefined) {
     throw new Error(`“${example_id}” has the new_label “${cell}”, which is not a class`);

@@ -4,51 +4,62 @@ function on(id, type, listener) {
   byId(id).addEventListener(type, listener);
 }
 
+// For what changes decisions, where a double click must count once.
+function onSingleClick(id, listener) {
+  on(id, "click", (event) => isSecondClick(event) || listener(event));
+}
+
 function jumpTo(filters) {
   show(filters);
   byId("review").scrollIntoView();
-  goTo(0);
+  bringIntoSight();
+}
+
+function moveCut(stop) {
+  setCut(stop);
+  listCards(currentCard());
 }
 
 on("verdict", "change", ({ target }) => (byId("order").value = NATURAL_ORDER[target.value] ?? "p"));
 for (const id of ["verdict", "class", "status", "order"]) {
-  on(id, "change", listCards);
-  // Chosen with the mouse, a list hands the keys back to the cards.
-  on(id, "change", ({ target }) => target.matches(":hover") && target.blur());
+  on(id, "change", () => listCards());
+  releaseKeysAfterPointer(byId(id));
 }
-on("search", "input", listCards);
-on("cut", "input", ({ target }) => moveCut(target.valueAsNumber));
+on("search", "input", () => listCards());
+onSingleClick("widen", () => show({ search: byId("search").value }));
+on("cut", "input", ({ target }) => moveCut(DATA.stops[target.valueAsNumber]));
 on("cut-reset", "click", () => moveCut(AUDITS_STOP));
-on("previous", "click", () => goTo(firstOnPage() - PAGE_SIZE));
-on("next", "click", () => goTo(firstOnPage() + PAGE_SIZE));
+on("previous", "click", () => turnPage(-1));
+on("next", "click", () => turnPage(1));
 
 on("cards", "click", onCardClick);
-on("accept-all", "click", acceptAll);
-on("undo", "click", undo);
+on("cards", "focusin", onCardFocus);
+onSingleClick("accept-all", acceptAll);
+for (const way of ["undo", "redo"]) on(way, "click", () => undoOrRedo(way));
 on("download", "click", downloadDecisions);
 on("download-list", "click", () => downloadList(gallery.listed));
 on("load", "click", () => byId("file").click());
 on("file", "change", loadFile);
+for (const answer of ["mine", "theirs"]) onSingleClick(`merge-${answer}`, () => byId("merge").close(answer));
+on("merge-cancel", "click", () => byId("merge").close());
 
+on("relabel", "keydown", onRelabelKey);
 on("class-search", "input", listClasses);
-on("class-choice", "click", ({ target }) => target.matches("option") && takeChosenLabel());
-on("relabel-cancel", "click", () => byId("relabel").close());
+onSingleClick("class-choice", ({ target }) => takeClass(target.closest("button")));
+onSingleClick("relabel-cancel", () => byId("relabel").close());
 
 document.addEventListener("keydown", onKey);
 document.addEventListener("click", ({ target }) => {
   const { showVerdict, showClass } = target.closest("button")?.dataset ?? {};
   if (showVerdict) jumpTo({ verdict: showVerdict });
-  if (showClass) jumpTo({ label: JSON.parse(showClass) });
+  if (showClass) jumpTo({ class: JSON.parse(showClass) });
 });
-// Another tab has decided something.
-addEventListener("storage", () => {
-  restoreDecisions();
-  drawGallery();
-});
+addEventListener("storage", onStorage);
+decisionWatchers.push(drawGallery, redrawDuplicates);
 
 for (const name of DATA.classes) byId("class").add(new Option(name, name));
 byId("cut").max = DATA.stops.length - 1;
-byId("verdict").value = DATA.counts.mislabeled ? "mislabeled" : "";
 restoreDecisions();
-moveCut(AUDITS_STOP);
-drawConflicts();
+drawProgress();
+drawDuplicates();
+openAtBookmark();

@@ -1,0 +1,27 @@
+// The cut-off, and all that follows it: the verdicts, the tiles and the export command.
+
+const AUDITS_STOP = DATA.stops.find((stop) => stop.cut === DATA.cut);
+const cutOff = { stop: AUDITS_STOP };
+
+// The verdict, as the cut-off now stands.
+function standingOf(card) {
+  if (card.verdict !== "undetermined" && card.p > cutOff.stop.cut) return "mislabeled";
+  return card.verdict === "mislabeled" ? "cleared" : card.verdict;
+}
+
+const suggestionFor = (card) => (standingOf(card) === "mislabeled" ? card.rival : card.label);
+
+function setCut(stop) {
+  const { cut, count, precision, recall } = (cutOff.stop = stop);
+  const strong = (text) => element("b", {}, text);
+  byId("cut").value = DATA.stops.indexOf(stop);
+  byId("cut-value").textContent = `${+(100 * cut).toFixed(1)}%`;
+  byId("cut").ariaValueText = byId("cut-value").textContent;
+  byId("cut-reset").disabled = stop === AUDITS_STOP;
+  const expected = count && [
+    ...[" · expect ", strong(percent(precision)), " to be wrong (precision), and "],
+    ...[strong(percent(recall)), " of all errors found (recall)"],
+  ];
+  const noun = count === 1 ? " suspect" : " suspects";
+  byId("cut-effect").replaceChildren(strong(number(count)), noun, ...(expected || []));
+}
