@@ -62,7 +62,7 @@ def test_broken_exif_is_ignored(exif):
 
 @pytest.mark.parametrize(("limit", "unit"), [("MAX_PIXELS", "pixels"), ("MAX_BYTES", "bytes")])
 def test_the_size_limits_are_stated(monkeypatch, limit, unit):
-    monkeypatch.setattr(images, limit, 40)
+    monkeypatch.setattr(pictures, limit, 40)
     with pytest.raises(UserError, match=f"limit of 40 {unit}"):
         decode_image(encoded(picture()))
 
