@@ -1,6 +1,29 @@
 """Tells why examples in labelled data are hard: mislabeled, rare or complex."""
 
+from importlib import import_module
+from typing import Any
+
 __version__ = "0.1.0"
+
+# Each is imported on first use, so that `import twotails` loads neither torch nor pandas.
+_MODULES = {
+    "Recorder": "dynamics.own.recorder",
+    "RecorderCallback": "dynamics.own.trainer_callback",
+    "forgetting_time": "dynamics.own.times",
+    "learning_time": "dynamics.own.times",
+    "vog": "dynamics.own.vog",
+}
+__all__ = ["snakefile", *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'twotails' has no attribute {name!r}")
+    return getattr(import_module(f"twotails.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_MODULES})
 
 
 def snakefile() -> str:

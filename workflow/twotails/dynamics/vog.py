@@ -17,22 +17,28 @@ from twotails.models.fast.frozen import frozen
 from twotails.models.rows import Rows
 from twotails.models.shrinking import Shrinking
 
+Loss = Callable[[Tensor, Tensor], Tensor]
+"""From logits and labels to each example's loss."""
+CROSS_ENTROPY: Loss = partial(cross_entropy, reduction="none")
 
-def input_gradients(model: nn.Module, inputs: Tensor, labels: Tensor, settings: Vog) -> Tensor:
+
+def input_gradients(
+    model: nn.Module, inputs: Tensor, labels: Tensor, settings: Vog, loss: Loss = CROSS_ENTROPY
+) -> Tensor:
     """Equation 3: S = dA_p/dx, summed over colour channels. Shape (examples, pixels).
 
     In eval mode no example affects another, so one backward pass gives every gradient. Features
     and token embeddings have no channels: each dimension is a pixel.
     """
+    differentiate = partial(_differentiate, labels=labels, settings=settings, loss=loss)
     if inputs.is_cpu and (block := FirstBlock.of(model)):
-        differentiate = partial(_differentiate, labels=labels, settings=settings)
         return block.summed_gradient(inputs, differentiate)
     if inputs.is_floating_point():
-        gradients = _differentiate(model, inputs, labels, settings)
+        gradients = differentiate(model, inputs)
         return (gradients.sum(dim=1) if gradients.ndim == 4 else gradients).flatten(1)
     text: Any = model
     embeddings, is_token = text.embed_tokens(inputs)
-    gradients = _differentiate(lambda x: text.pool(x, is_token), embeddings, labels, settings)
+    gradients = differentiate(lambda x: text.pool(x, is_token), embeddings)
     # Padding gets 0, and the rest is scaled so that a mean over all places is one over the tokens.
     gradients *= (is_token * inputs.shape[1] / is_token.sum(dim=1, keepdim=True).clamp(min=1))[
         ..., None
@@ -41,7 +47,7 @@ def input_gradients(model: nn.Module, inputs: Tensor, labels: Tensor, settings: 
 
 
 def _differentiate(
-    network: Callable[[Tensor], Tensor], inputs: Tensor, labels: Tensor, settings: Vog
+    network: Callable[[Tensor], Tensor], inputs: Tensor, labels: Tensor, settings: Vog, loss: Loss
 ) -> Tensor:
     inputs = inputs.detach().requires_grad_()
     with autocast(inputs.device):
@@ -51,7 +57,7 @@ def _differentiate(
     if settings.target == "logit":
         objective = logits.gather(1, labels[:, None]).sum()
     else:
-        objective = cross_entropy(logits, labels, reduction="sum")
+        objective = loss(logits, labels).sum()
     return torch.autograd.grad(objective, inputs)[0]
 
 
@@ -98,13 +104,15 @@ class GradientSpread:
             self.mean, self.squares = state["mean"], state["squares"]
 
 
-def update_vog(spread: GradientSpread, model: nn.Module, rows: Rows, settings: Vog) -> np.ndarray:
+def update_vog(
+    spread: GradientSpread, model: nn.Module, rows: Rows, settings: Vog, loss: Loss = CROSS_ENTROPY
+) -> np.ndarray:
     """Add the model as one more checkpoint, and return equation 5: the mean over pixels.
 
     Shape (rows,), before the z-score within classes. Higher is harder.
     """
     with frozen(model) as network:
-        differentiate = Shrinking(partial(input_gradients, network, settings=settings))
+        differentiate = Shrinking(partial(input_gradients, network, settings=settings, loss=loss))
         gradients = [
             differentiate(rows.inputs.normalise(batch.stored), batch.labels)
             for batch in rows.batches(settings.batch_size or _usual_batch_size(rows))

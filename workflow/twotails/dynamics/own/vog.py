@@ -1,0 +1,130 @@
+"""Variance of Gradients, for the user's own model and checkpoints."""
+
+import copy
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from twotails.config.scores import Target, Vog
+from twotails.dynamics.own.differentiable import Differentiable
+from twotails.dynamics.ranks import z_score_by_class
+from twotails.dynamics.vog import CROSS_ENTROPY, GradientSpread, Loss, input_gradients
+from twotails.errors import UserError
+
+Checkpoint = Mapping[str, Tensor] | nn.Module | str | PathLike
+
+
+def vog(
+    model: nn.Module,
+    checkpoints: Iterable[Checkpoint],
+    inputs: Any,
+    labels: Any,
+    *,
+    target: Target = "loss",
+    loss: Loss = CROSS_ENTROPY,
+    label: Literal["given", "predicted"] = "given",
+    normalise: bool = True,
+    batch_size: int = 128,
+) -> np.ndarray:
+    """Variance of Gradients: how much each example's input gradient changes during training.
+
+        S_t = d(target) / d(input) at checkpoint t, summed over colour channels
+        VoG = the mean over pixels of sqrt(1/K sum_t (S_t - mean S)^2), z-scored within each class
+
+    `checkpoints` are two or more state dicts, modules, or paths of safetensors or `torch.save`
+    files. They are loaded into a copy of `model`, in eval mode and on the model's device.
+    `inputs` are as the model takes them, un-augmented: floats of shape (examples, channels, height,
+    width) or (examples, ...), or a tokenizer's padded output for a transformers model, whose token
+    embeddings then stand for the pixels. `labels` are the logits' column numbers.
+
+    `target="loss"` differentiates `loss(logits, labels)`, which must give one value per example.
+    `target="logit"` differentiates the label's logit, as the paper's equation 3 does. Labels that
+    are not classes, as in regression, need a `loss` of their own and `normalise=False`.
+
+    Returns floats of shape (examples,). Higher is harder.
+    D'souza, Nussbaum, Agarwal and Hooker, "A Tale of Two Long Tails", 2021, equations 3 to 5.
+    """
+    if target not in ("loss", "logit") or label not in ("given", "predicted") or batch_size < 1:
+        raise UserError(
+            "`target` must be 'loss' or 'logit', `label` 'given' or 'predicted', and `batch_size` "
+            "at least 1."
+        )
+    is_one = isinstance(checkpoints, Mapping | nn.Module | str | PathLike)
+    checkpoints = [] if is_one else list(checkpoints)
+    if len(checkpoints) < 2:
+        raise UserError("VoG is a spread over time: give a list of two or more checkpoints.")
+    with torch.inference_mode(False), torch.enable_grad():
+        network = Differentiable(copy.deepcopy(model)).eval().requires_grad_(False)
+        examples = network.encode(inputs)
+        are_classes = normalise or target == "logit" or loss is CROSS_ENTROPY
+        targets = _read_labels(labels, len(examples), are_classes)
+        network.least_columns = int(targets.max()) + 1 if are_classes else 0
+        settings, each_loss = Vog(target=target, label=label), _per_example(loss)
+        scores = []
+        for chunk in torch.arange(len(examples)).split(network.rows_at_once(examples)):
+            spread = GradientSpread(None)
+            for number, checkpoint in enumerate(checkpoints):
+                _load(network.model, checkpoint, number)
+                batches = (network.place(examples[b], targets[b]) for b in chunk.split(batch_size))
+                gradients = [input_gradients(network, *b, settings, each_loss) for b in batches]
+                spread.add(torch.cat(gradients).float())
+            scores.append(spread.per_pixel().mean(dim=1).cpu().double().numpy())
+    raw = np.concatenate(scores)
+    if not np.isfinite(raw).all():
+        raise UserError("some gradients are not finite. Look for NaN in the inputs and weights.")
+    if not raw.any():
+        raise UserError(
+            "no gradient differs between the checkpoints. `state_dict()` shares the model's "
+            "memory: keep `copy.deepcopy(model.state_dict())` after each epoch."
+        )
+    return z_score_by_class(raw, targets.cpu().numpy()) if normalise else raw
+
+
+def _read_labels(labels: Any, count: int, are_classes: bool) -> Tensor:
+    if not isinstance(labels, Tensor):
+        if (labels := np.array(labels)).dtype.kind not in "biuf":
+            raise UserError("`labels` must be numbers: each example's column of the logits.")
+        labels = torch.from_numpy(labels)
+    if not count or labels.shape[:1] != (count,):
+        raise UserError(f"there are {count:,} inputs, but `labels` has shape {[*labels.shape]}.")
+    if are_classes and (labels.ndim != 1 or labels.is_floating_point() or labels.min() < 0):
+        raise UserError(
+            "`labels` must be whole numbers from 0, one for each example. Other labels need a "
+            "`loss` of their own, and `normalise=False`."
+        )
+    return labels.long() if are_classes else labels
+
+
+def _per_example(loss: Loss) -> Loss:
+    def checked(logits: Tensor, labels: Tensor) -> Tensor:
+        values = loss(logits, labels)
+        if values.shape[:1] != logits.shape[:1]:
+            raise UserError(
+                "`loss` must give a value for each example, or scores would depend on the batch. "
+                'Pass it `reduction="none"`.'
+            )
+        return values
+
+    return checked
+
+
+def _load(model: nn.Module, checkpoint: Checkpoint, number: int) -> None:
+    if isinstance(checkpoint, nn.Module):
+        checkpoint = checkpoint.state_dict()
+    elif isinstance(checkpoint, str | PathLike):
+        if not (path := Path(checkpoint)).is_file():
+            raise UserError(f"{path} is not a file. Give the path of each checkpoint's weights.")
+        if path.suffix == ".safetensors":
+            checkpoint = safetensors.torch.load_file(path)
+        else:
+            checkpoint = torch.load(path, map_location="cpu", weights_only=True)
+    try:
+        model.load_state_dict(checkpoint)
+    except (RuntimeError, TypeError) as error:
+        raise UserError(f"checkpoint {number} is no state dict of this model: {error}") from None
