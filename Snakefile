@@ -16,7 +16,6 @@ include: "workflow/rules/train.smk"
 include: "workflow/rules/score.smk"
 include: "workflow/rules/verdict.smk"
 include: "workflow/rules/report.smk"
-include: "workflow/rules/page.smk"
 include: "workflow/rules/study.smk"
 
 

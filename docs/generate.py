@@ -10,6 +10,7 @@ from pathlib import Path
 from twotails.config.base import Settings
 from twotails.config.experiment import Config, Experiment
 from twotails.config.training import RECIPES, Training
+from twotails.store.catalogue import declared_tables
 from twotails.store.tables import data, evaluation, runs, scores, studies
 from twotails.store.tables.table import Table
 
@@ -41,7 +42,7 @@ Files are under `results/<experiment>/`, which also holds:
 | `run.json` | The resolved settings, the package versions and a hash of the data |
 | `settings/`, `logs/` | What each stage was told, and what it said |
 | `packed.npy` | The network's inputs, indexed by `packed.parquet` |
-| `linked_files.json` | The size and time of each image file that a table points to |
+| `linked_files.json` | The hash of each image file that a table points to |
 
 A study's own files are beside those folders, under `results/<study>/`.
 """
@@ -117,7 +118,10 @@ def _columns(heading: str, table: Table) -> Iterator[str]:
 
 
 def tables_page() -> str:
-    named = {f"`{place}{table.name}.parquet`": table for place in PLACES for table in PLACES[place]}
+    placed = [*ELSEWHERE.values(), *(table for tables in PLACES.values() for table in tables)]
+    others = [table for table in declared_tables().values() if table not in placed]
+    places = PLACES | {"": PLACES[""] + others}
+    named = {f"`{place}{table.name}.parquet`": table for place in places for table in places[place]}
     sections = [line for each in (named | ELSEWHERE).items() for line in _columns(*each)]
     return "\n".join([NOTICE, TABLES_INTRODUCTION, *sections])
 

@@ -9,9 +9,11 @@ import pyarrow.parquet as pq
 import torch
 from PIL import Image
 
-from twotails.data.packing import pack
+from twotails.data.packed_file import open_packed, write_packed
+from twotails.data.packing import Packing
 from twotails.models.rows import Rows
 from twotails.store.tables.data import ASSIGNMENTS
+from twotails.store.tables.vectors import to_list_column
 
 
 def patterned_images(count, *, classes=3, side=8, channels=3, seed=0):
@@ -37,7 +39,7 @@ def write_image_parquet(path, count=120, **options):
 
 def make_rows(folder, inputs, labels, *, kind="pixels", device="cpu"):
     ids = pd.Series([f"e{number}" for number in range(len(inputs))])
-    pack(folder / "packed.parquet", [inputs], kind=kind, ids=ids, test_ids=ids[:0])
+    write_packed(folder / "packed.parquet", Packing([inputs], kind, ids, ids[:0]))
     numbers = np.arange(len(ids))
     assignments = {
         "row_id": numbers,
@@ -48,9 +50,8 @@ def make_rows(folder, inputs, labels, *, kind="pixels", device="cpu"):
         "unit": numbers,
     }
     ASSIGNMENTS.write(folder / "assignments.parquet", assignments)
-    return Rows.load(
-        folder / "packed.parquet", folder / "assignments.parquet", torch.device(device)
-    )
+    table = ASSIGNMENTS.read(folder / "assignments.parquet")
+    return Rows.of(open_packed(folder / "packed.parquet"), table, torch.device(device))
 
 
 def make_examples(count, classes=10):
@@ -118,3 +119,17 @@ def write_image_folder(folder, count=120):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(png(image))
     return folder
+
+
+def blobs(sizes, *, spread=1.0, dimensions=24, seed=0):
+    """One Gaussian cloud for each size, and the number of the cloud that each point is from."""
+    centres = np.random.default_rng(0).normal(size=(len(sizes), dimensions))
+    clouds = np.repeat(np.arange(len(sizes)), sizes)
+    noise = np.random.default_rng(seed + 1).normal(size=(len(clouds), dimensions))
+    return (centres[clouds] + spread * noise).astype(np.float32), clouds
+
+
+def write_embeddings(path, features, labels, **columns):
+    table = {"embedding": to_list_column(features), "label": [str(label) for label in labels]}
+    pq.write_table(pa.table(table | columns), path)
+    return path

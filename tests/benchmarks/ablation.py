@@ -6,9 +6,14 @@ import numpy as np
 import pandas as pd
 
 from twotails.checks.labels.posterior import infer_true_classes, wrong_share
-from twotails.checks.labels.sources import gather_evidence, ridge_evidence
+from twotails.checks.labels.sources import gather_sources, ridge_evidence
+from twotails.checks.neighbour_table import read_neighbours
 from twotails.checks.spaces import open_spaces
 from twotails.data.labels import encode
+from twotails.data.packed_file import open_packed
+from twotails.store.stored import InFile
+from twotails.store.tables.runs import HELD_OUT
+from twotails.store.tables.scores import NEIGHBOURS
 
 
 def ablate(results):
@@ -16,11 +21,14 @@ def ablate(results):
     rows, scores = (
         pd.read_parquet(results / f"{name}.parquet") for name in ("assignments", "scores")
     )
-    neighbours = results / "neighbours.parquet"
     examples = rows.merge(scores, on="example_id")
     labels, runs = encode(examples["label"])[0], results / "runs"
-    spaces = open_spaces(examples, results / "packed.parquet", [])
-    whole = gather_evidence(examples, spaces, neighbours, list(runs.rglob("held_out.parquet")))
+    spaces = open_spaces(examples, open_packed(results / "packed.parquet"), [])
+    neighbours = read_neighbours(
+        InFile(NEIGHBOURS, results / "neighbours.parquet"), examples["example_id"]
+    )
+    held_out = [InFile(HELD_OUT, file) for file in runs.rglob("held_out.parquet")]
+    whole = gather_sources(examples, spaces, neighbours, held_out)
     blank = np.zeros_like(whole.votes)
     equal_trust = examples.assign(confidence_a=1.0, held_out_confidence=1.0)
 

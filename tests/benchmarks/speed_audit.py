@@ -48,7 +48,9 @@ def our_embedding(files, device):
     from twotails.models.devices import start_device
     from twotails.models.encoders import ImageEncoder
 
-    encoder = ImageEncoder(Model(), start_device(device), torch.get_num_threads())
+    encoder = ImageEncoder(
+        "facebook/dinov2-small", Model(), start_device(device), torch.get_num_threads()
+    )
     rows = [{"path": str(file)} for file in files]
     return lambda: np.concatenate([features for _, features in encoder.encode(rows)])
 
@@ -88,9 +90,10 @@ def _audit(folder, device):
 
 def compare_audits(folder, device):
     """Each from its command to its last file, with default settings and nothing embedded before."""
-    from twotails.models.hub import download
+    from twotails.models.hub import load_image_processor, load_network
 
-    download("facebook/dinov2-small", "image")
+    for fetch in (load_network, load_image_processor):
+        fetch("facebook/dinov2-small")
     script, flagged = Path(__file__).with_name("speed_plain_audit.py"), folder / "flagged.json"
     plain = _seconds(sys.executable, script, folder / "images", device, flagged)
     ours = _seconds(*_audit(folder, device))

@@ -17,7 +17,8 @@ from torch.utils.data import DataLoader, Dataset
 from twotails.config.model import Model
 from twotails.config.scores import Vog
 from twotails.config.training import Augmented
-from twotails.data.packing import pack
+from twotails.data.packed_file import open_packed, write_packed
+from twotails.data.packing import Packing
 from twotails.dynamics.vog_checkpoints import score_checkpoints
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
@@ -42,14 +43,16 @@ def pack_images(folder, count):
     files = sorted(folder.glob("images/*/*.png"), key=lambda file: int(file.stem))[:count]
     place, ids = Path(tempfile.mkdtemp(dir=folder)), pd.Series([file.stem for file in files])
     pixels = np.stack([np.asarray(Image.open(file)) for file in files])
-    pack(place / "packed.parquet", [pixels], kind="pixels", ids=ids, test_ids=ids[:0])
+    write_packed(place / "packed.parquet", Packing([pixels], "pixels", ids, ids[:0]))
     table = {"example_id": ids, "label": [file.parent.name for file in files], "half": 0}
     pd.DataFrame(table).rename_axis("row_id").reset_index().to_parquet(place / "rows.parquet")
     return place
 
 
 def load_rows(place, device):
-    return Rows.of(place / "packed.parquet", pd.read_parquet(place / "rows.parquet"), device)
+    return Rows.of(
+        open_packed(place / "packed.parquet"), pd.read_parquet(place / "rows.parquet"), device
+    )
 
 
 def plain_model(name, rows, device):
@@ -194,7 +197,8 @@ def compare_vog(folder, name, count, device, rounds):
     settings = Augmented(epochs=CHECKPOINTS, learning_rate=0.003)
     model = build_model(Model(name=name), rows, seed=0)
     trainer = Trainer(model, rows, settings, "", 0, run, NoAugmentation(rows), checkpoint_every=1)
-    run.publish_checkpoints(place / "checkpoints.parquet", trainer.kept_epochs(trainer.train()), {})
+    trainer.train()
+    run.publish_checkpoints(place / "checkpoints.parquet", {})
 
     given, few = (place, name, device), min(max(count // 8, 16), count, SINGLE_ROWS)
     sizes = (512, 1024) if device == "cuda" else (32, 128)

@@ -6,14 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from in_process import stage
+from scripts import run_script
 from twotails.cli.export import run
 from twotails.cli.main import build_parser
-from twotails.config.experiment import Experiment, StageSettings
+from twotails.config.experiment import Experiment, StageSettings, default_cache
 from twotails.pipeline.stamps import stamp_data
+from twotails.store.digest import data_digest
 from twotails.store.files import write_text
 from twotails.store.paths import Paths
-from twotails.store.tables.data import ASSIGNMENTS, CONFLICTS, EXAMPLES
+from twotails.store.stored import InFile, hold
+from twotails.store.tables.data import ASSIGNMENTS, CONFLICTS, EXAMPLES, INPUTS
 from twotails.store.tables.runs import DYNAMICS
 from twotails.store.tables.scores import CONFUSIONS, NEIGHBOURS, POSTERIORS, VERDICTS
 
@@ -60,13 +62,16 @@ def store_audit(out, path, verdicts, *, name="audit", planted="none", findings=N
     paths = Paths(str(folder))
     experiment = Experiment(name=name, data={"path": str(path), **data}, stratify={"kind": planted})
     settings = experiment.model_dump(mode="json")
-    ingest = {"data": settings["data"], "data_stamp": stamp_data(experiment.data, paths)}
+    ingest = {
+        "data": settings["data"],
+        "data_stamp": stamp_data(experiment.data, paths, default_cache()),
+    }
     record = {"config": {"experiments": [settings]}, "versions": {"twotails": "1"}}
     write_text(Path(paths.settings("ingest")), json.dumps(ingest))
     write_text(Path(paths.settings("stratify")), json.dumps({"stratify": settings["stratify"]}))
     write_text(Path(paths.record), json.dumps(record))
     names = ("examples", "inputs", "test_examples", "test_inputs", "skipped")
-    stage("ingest")(StageSettings(**ingest), **{n: Path(getattr(paths, n)) for n in names})
+    run_script("ingest", StageSettings(**ingest), **{n: Path(getattr(paths, n)) for n in names})
     store_scores(folder, verdicts, FINDINGS | (findings or {}))
     return folder
 
@@ -90,7 +95,8 @@ def store_scores(folder, verdicts, findings):
         fold=0,
         unit=rows,
     )
-    VERDICTS.write(folder / "verdicts.parquet", table, findings)
+    digest = data_digest(InFile(INPUTS, folder / "inputs.parquet"), hold(ASSIGNMENTS, table))
+    VERDICTS.write(folder / "verdicts.parquet", table, findings | {"data_sha256": digest})
     POSTERIORS.write(folder / "posteriors.parquet", table)
     ASSIGNMENTS.write(folder / "assignments.parquet", table)
     following = [
@@ -113,12 +119,13 @@ def store_dynamics(path, curve, count, *, half, seed=0):
     DYNAMICS.write(
         path, table.assign(confidence=np.array(curve)[epochs]), {"seed": seed, "half": half}
     )
-    return path
+    return InFile(DYNAMICS, path)
 
 
 def render_page(folder, **flags):
     tables = "examples inputs skipped assignments neighbours posteriors confusions conflicts"
-    stage("render_report")(
+    run_script(
+        "render_report",
         StageSettings(),
         **{name: folder / f"{name}.parquet" for name in [*tables.split(), "verdicts"]},
         **{f"split_{split}": sorted(folder.glob(f"{split}[01].parquet")) for split in "ab"},

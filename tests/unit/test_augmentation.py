@@ -8,9 +8,10 @@ from twotails.config.model import Model
 from twotails.config.scores import Vog
 from twotails.config.training import Augmented, Rolling
 from twotails.dynamics.ranks import z_score_by_class
-from twotails.dynamics.vog_checkpoints import definition, reuse, score_checkpoints
+from twotails.dynamics.vog_checkpoints import definition, score_checkpoints, score_run
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
+from twotails.store.stored import InMemory
 from twotails.store.tables.runs import RAW_VOG
 from twotails.training.augmentation import Moves
 from twotails.training.policies import build_policy, rolling_percent
@@ -18,6 +19,8 @@ from twotails.training.state import RunState
 from twotails.training.trainer import Trainer
 
 CPU = torch.device("cpu")
+
+CNN = Model(name="small_cnn", width=4)
 
 
 @pytest.mark.parametrize(("padding", "flip"), [(4, True), (1, False), (0, True)])
@@ -46,7 +49,7 @@ def train(folder, name, vog):
     rows = make_rows(folder, *patterned_images(40))
     settings = Augmented(epochs=8, batch_size=16, crop_padding=1, rolling=Rolling(step_percent=30))
     run = RunState(folder / "state")
-    model = build_model(Model(name="small_cnn", width=4), rows, seed=0)
+    model = build_model(CNN, rows, seed=0)
     policy = build_policy(name, rows, settings, vog, run)
     trainer = Trainer(model, rows, settings, "augmented", 0, run, policy, checkpoint_every=1)
     return trainer, trainer.train()
@@ -58,7 +61,7 @@ def test_rolling_augments_the_top_of_the_vog_that_its_checkpoints_give(tmp_path,
     assert [epoch["augmented_share"] for epoch in history] == [1, 1, 1, 1, 0.7, 0.4, 0.2, 0.2]
 
     run, rows = trainer.run, trainer.rows
-    run.publish_checkpoints(tmp_path / "checkpoints.parquet", trainer.kept_epochs(history), {})
+    run.publish_checkpoints(tmp_path / "checkpoints.parquet", {})
     manifest = Manifest(tmp_path / "checkpoints.parquet")
     scores = pd.concat(score_checkpoints(trainer.model, manifest, rows, vog))
     for epoch in range(5, 9):
@@ -66,12 +69,19 @@ def test_rolling_augments_the_top_of_the_vog_that_its_checkpoints_give(tmp_path,
         z, mask = z_score_by_class(raw, rows.labels), trainer.policy.mask(epoch)
         assert z[mask].min() > z[~mask].max()
 
-    online = tmp_path / "rolling_vog.parquet"
-    run.publish_table(RAW_VOG, online, len(history), definition(vog))
-    np.testing.assert_array_equal(pd.concat(reuse(online, manifest, rows, vog)), scores)
-    assert reuse(online, manifest, rows, Vog(label="predicted")) is None
+    online = run.joined(RAW_VOG, len(history), definition(vog)).read()
+    np.testing.assert_array_equal(online, scores)
+
+    def is_reused(settings):
+        marked = [piece.assign(raw_vog=-1.0) for _, piece in online.groupby("epoch")]
+        rolling = InMemory(RAW_VOG, marked.copy, definition(vog))
+        scored = score_run(rows, CNN, manifest, settings, rolling).read()
+        return (scored["raw_vog"] == -1).all()
+
+    assert is_reused(vog)
+    assert not is_reused(Vog(label="predicted"))
     manifest.epochs = [4, 8]
-    assert reuse(online, manifest, rows, vog) is None
+    assert not is_reused(vog)
 
 
 def test_policies_differ_only_where_their_masks_do(tmp_path):

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ import torch
 import transformers
 from PIL import Image
 
-from in_process import audit, stage
+from audits import audit, flagged
 from made_up import make_rows, reviews, save_image_model, save_text_model, write_image_folder
+from scripts import run_script
 from twotails.config.experiment import StageSettings
 from twotails.config.model import Model
 from twotails.config.scores import Vog
@@ -22,7 +24,8 @@ from twotails.models import embedding
 from twotails.models.build import build_model
 from twotails.models.encoders import ImageEncoder
 from twotails.models.text import Tokenizer
-from twotails.store.tables.data import FEATURES
+from twotails.store.stored import InFile
+from twotails.store.tables.data import FEATURES, INPUTS
 from twotails.store.tables.vectors import to_matrix
 
 
@@ -45,9 +48,9 @@ def embed(tmp_path, caplog):
         settings = StageSettings(data={"path": str(path)}, model={"image_size": 24} | model)
         inputs = {name: tmp_path / f"{name}.parquet" for name in ("inputs", "test_inputs")}
         outputs = {name: tmp_path / f"{name}.parquet" for name in ("features", "test_features")}
-        read_dataset(settings.data, **inputs)
+        read_dataset(settings.data, **{name: InFile(INPUTS, file) for name, file in inputs.items()})
         caplog.clear()
-        stage("embed")(settings, **inputs, **outputs, cache_dir=tmp_path / "cache", threads=2)
+        run_script("embed", settings, **inputs, **outputs, cache_dir=tmp_path / "cache", threads=2)
         table = FEATURES.read_arrow(outputs["features"])
         features = pd.DataFrame(to_matrix(table["features"]), table["example_id"].to_pylist())
         return features, int(next(m for m in caplog.messages if "to embed" in m).split()[0])
@@ -72,11 +75,11 @@ def test_a_stopped_job_and_a_damaged_cache_lose_one_piece(
     tmp_path, embed, image_model, monkeypatch
 ):
     data = write_image_folder(tmp_path / "data", 30)
-    monkeypatch.setitem(embedding.ROWS_PER_PIECE, ImageEncoder, 10)
-    pieces = iter([embedding._encode] * 2)
+    monkeypatch.setattr(ImageEncoder, "rows_per_piece", 10)
+    pieces = iter([embedding._encode, embedding._encode, Mock(side_effect=KeyboardInterrupt)])
     with monkeypatch.context() as patch:
         patch.setattr(embedding, "_encode", lambda *given: next(pieces)(*given))
-        with pytest.raises(StopIteration):
+        with pytest.raises(KeyboardInterrupt):
             embed(data, backbone=image_model)
     resumed, count = embed(data, backbone=image_model)
     assert count == 10
@@ -138,7 +141,7 @@ def test_a_model_of_the_wrong_kind_is_refused(tmp_path, embed, text_model, image
     with pytest.raises(UserError, match="not an image model"):
         embed(write_image_folder(tmp_path / "data", 6), backbone=text_model)
     with pytest.raises(UserError, match="'small_cnn' cannot take text"):
-        audit(tmp_path / "out", tmp_path / "text.csv", model={"name": "small_cnn"})
+        audit(tmp_path / "text.csv", model={"name": "small_cnn"})
 
 
 def test_vog_of_text_is_over_token_embeddings_without_padding(tmp_path, text_model):
@@ -169,10 +172,8 @@ def test_fine_tuning_finds_flipped_reviews(tmp_path, text_model):
     table.to_csv(tmp_path / "reviews.csv", index=False)
     phase = {"learning_rate": 3e-3, "batch_size": 16}
     model = {"name": "finetune", "backbone": text_model}
-    found = audit(
-        tmp_path / "out", tmp_path / "reviews.csv", model=model, split_a=phase, split_b=phase
-    )
-    assert np.flatnonzero(found.is_flagged).tolist() == list(range(10))
+    found = audit(tmp_path / "reviews.csv", model=model, split_a=phase, split_b=phase)
+    assert np.flatnonzero(flagged(found)).tolist() == list(range(10))
 
 
 OWN_MODELS = """
@@ -192,14 +193,12 @@ def test_the_users_own_model_is_trained_or_its_fault_named(tmp_path, monkeypatch
     (tmp_path / "mine.py").write_text(OWN_MODELS)
     data = write_image_folder(tmp_path / "data")
     (data / "cat/0.png").rename(data / "dög/0.png")
-    found = audit(
-        tmp_path / "out", data, model={"name": "mine:linear"}, split_a={"learning_rate": 0.003}
-    )
-    assert found.verdicts.loc[found.is_flagged, "example_id"].tolist() == ["dög/0.png"]
+    found = audit(data, model={"name": "mine:linear"}, split_a={"learning_rate": 0.003})
+    assert found.verdicts.loc[flagged(found), "example_id"].tolist() == ["dög/0.png"]
     for name, cause in [
         ("mine.py:one_logit", r"gave the shape \(2, 1\)"),
         ("mine:other", "defines no 'other'"),
         ("not_installed:f", "No module named"),
     ]:
         with pytest.raises(UserError, match=cause):
-            audit(tmp_path / "out", data, model={"name": name})
+            audit(data, model={"name": name})

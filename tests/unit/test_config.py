@@ -20,10 +20,8 @@ def configure(**experiment):
 
 def slices(**experiment):
     plan = Plan(configure(**experiment))
-    plan.stamp_sources()
-    return {
-        stage: plan.settings(SimpleNamespace(experiment="audit", stage=stage)) for stage in STAGES
-    }
+    plan.stamps = plan.stamp_sources()
+    return {stage: plan.settings(stage, SimpleNamespace(experiment="audit")) for stage in STAGES}
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,8 @@ from twotails.data.downloads.cache import fetch
 from twotails.data.downloads.manifest import MANIFEST
 from twotails.data.ingest import read_dataset
 from twotails.errors import UserError
+from twotails.store.stored import InFile
+from twotails.store.tables.data import INPUTS
 
 TRAIN, TEST = "train-00000-of-00001.parquet", "test-00000-of-00001.parquet"
 PATHS = {  # One data set for each way of downloading.
@@ -117,8 +119,8 @@ def test_images_keep_their_pixels_labels_and_order(
 
     data = read_dataset(
         Data(path=str(folder), label_column=label_column),
-        inputs=tmp_path / "train",
-        test_inputs=tmp_path / "test",
+        inputs=InFile(INPUTS, tmp_path / "train"),
+        test_inputs=InFile(INPUTS, tmp_path / "test"),
     )
     shape = (28, 28) if "mnist" in name else (32, 32, 3)
     for split, examples in {"train": data.examples, "test": data.test_examples}.items():
@@ -133,7 +135,9 @@ def test_sst2_keeps_its_sentences_and_labels(cache, tmp_path):
     dev = f"sentence\tlabel\n{SENTENCES[6]}\t1\n{SENTENCES[7]}\t0\n"
     assert (folder / "dev.tsv").read_text("utf-8") == dev
 
-    data = read_dataset(Data(path=str(folder), label_column="label"), inputs=tmp_path / "train")
+    data = read_dataset(
+        Data(path=str(folder), label_column="label"), inputs=InFile(INPUTS, tmp_path / "train")
+    )
     assert list(data.examples["label"]) == ["0", "1"] * 3
     assert list(data.test_examples["label"]) == ["1", "0"]
     texts = pq.read_table(tmp_path / "train")["text"].to_pylist()

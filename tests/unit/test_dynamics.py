@@ -8,6 +8,7 @@ from twotails.dynamics.curves import Curves
 from twotails.dynamics.scores import score_examples, score_run
 from twotails.dynamics.times import forgetting_time, learning_time
 from twotails.errors import UserError
+from twotails.store.stored import InFile
 from twotails.store.tables.runs import DYNAMICS
 
 histories = st.lists(st.booleans(), min_size=1, max_size=12)
@@ -72,7 +73,7 @@ def write_run(path, seed, half, margins_by_row):
     ]
     shuffled = pd.DataFrame(rows).sample(frac=1, random_state=0)
     DYNAMICS.write(path, shuffled, {"seed": seed, "half": half})
-    return path
+    return InFile(DYNAMICS, path)
 
 
 def test_runs_and_copies_are_joined_by_id(tmp_path):
@@ -89,10 +90,17 @@ def test_runs_and_copies_are_joined_by_id(tmp_path):
         write_run(tmp_path / "a1", 0, 1, [[3] * 3, [3] * 3, [-1, -1, 1], [-1] * 3]),
     ]
     split_b = [write_run(tmp_path / f"b{half}", 0, half, [[1], [-1], [1], [1]]) for half in (0, 1)]
-    scores = score_examples(assignments, split_a, split_b).set_index("example_id")
+    scores = score_examples(assignments, split_a, split_b).read().set_index("example_id")
     assert scores["learning_time"].dropna().to_dict() == {"copied": 1.5, "y": 3}
     assert scores["never_forgotten_share"].to_dict() == {"copied": 0.5, "y": 1, "z": 0}
     held_out = scores["held_out_confidence"].to_dict()
     assert held_out == pytest.approx({"copied": 0.8, "y": 0.7, "z": 0.3})
     with pytest.raises(UserError, match="both halves"):
         score_examples(assignments, split_a[:1], split_b[:1])
+
+
+@pytest.mark.parametrize("margins", [[[1, 1], [1], [1, 1]], [[1, 1], [], [1, 1]], [[1, 1]]])
+def test_a_row_that_was_not_recorded_is_an_error(tmp_path, margins):
+    curves = Curves.read(write_run(tmp_path / "run", 0, 0, margins))
+    with pytest.raises(UserError, match=r"lack 1 row.*such as row 1"):
+        curves.of(np.array([0, 1]))

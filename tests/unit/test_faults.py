@@ -19,7 +19,7 @@ from twotails.config.training import Phase
 from twotails.dynamics.vog import GradientSpread, update_vog
 from twotails.errors import DiskFullError, UserError
 from twotails.models.build import build_model
-from twotails.training.disk import checkpoint_count, require_room
+from twotails.pipeline.disk import checkpoint_count, require_room
 from twotails.training.observers import Observer, predict, represent
 from twotails.training.second_split import phase_trainer
 from twotails.training.state import RunState

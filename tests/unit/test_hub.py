@@ -17,13 +17,19 @@ SCRIPT = """
 import sys, numpy as np, torch
 from twotails.config.model import Model
 from twotails.models.encoders import ImageEncoder, TextEncoder
-from twotails.models.hub import download
+from twotails.models.trial import try_model
+from twotails.store.stored import hold
+from twotails.store.tables.data import INPUTS
+
+def download(name, kind):
+    row = {"text": ["a film"], "image": [b"P1 1 1 0 "], "example_id": ["0"], "content_hash": [""]}
+    try_model(Model(backbone=name, image_size=32), hold(INPUTS, row, {"kind": kind}))
 
 def embed(name):
-    return next(TextEncoder(Model(backbone=name), cpu).encode([{"text": "a good film"}]))[1]
+    return next(TextEncoder(name, Model(), cpu, 1).encode([{"text": "a good film"}]))[1]
 
 def identify(name):
-    return ImageEncoder(Model(backbone=name), cpu, 1).identity
+    return ImageEncoder(name, Model(), cpu, 1).identity
 
 cpu, (step, folder) = torch.device("cpu"), sys.argv[1:]
 if step == "download":

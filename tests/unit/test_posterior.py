@@ -4,7 +4,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import softmax
 
-from in_process import blobs
+from made_up import blobs
 from twotails.checks.labels.noise_model import NoiseModel
 from twotails.checks.labels.posterior import infer_true_classes, wrong_share
 from twotails.checks.labels.ridge import Refit, held_out_scores

@@ -9,8 +9,8 @@ import torch
 from scipy.sparse import csr_array
 from sklearn.metrics import f1_score
 
-from in_process import audit_embeddings, blobs
-from made_up import make_rows
+from audits import audit, flagged
+from made_up import blobs, make_rows
 from twotails.checks.labels import ridge
 from twotails.checks.labels.even_noise import infer_from_shortlists
 from twotails.checks.labels.ridge import Refit, held_out_scores
@@ -20,7 +20,8 @@ from twotails.data.stratify import flip_labels
 from twotails.dynamics import shortlists
 from twotails.dynamics.class_sums import ClassSums
 from twotails.dynamics.vog_ranks import final_vog, normalise_runs
-from twotails.store.tables.runs import HELD_OUT, RAW_VOG
+from twotails.store.stored import InFile
+from twotails.store.tables.runs import RAW_VOG
 from twotails.store.tables.scores import VOG
 from twotails.store.tables.vectors import to_matrix
 
@@ -87,23 +88,23 @@ def test_labels_drawn_with_even_noise_give_back_its_rate(rate):
     )
 
 
-def test_shortlists_find_the_flips_that_all_classes_would(tmp_path, monkeypatch):
+def test_shortlists_find_the_flips_that_all_classes_would(monkeypatch):
     features, truth = blobs([20] * 30, spread=0.8)
     labels = flip_labels(truth, 0.1, np.random.default_rng(0))
-    whole = audit_embeddings(tmp_path / "whole", features, labels)
+    whole = audit(features, labels)
     monkeypatch.setattr(shortlists, "MOST_CLASSES", 20)
-    short = audit_embeddings(tmp_path / "short", features, labels)
-    assert to_matrix(HELD_OUT.read_arrow(short.files["held_out"][0])["classes"]).shape[1] == 16
-    scores = [f1_score(labels != truth, found.is_flagged) for found in (whole, short)]
+    short = audit(features, labels)
+    assert to_matrix(short._shelf.runs("held_out")[0].arrow()["classes"]).shape[1] == 16
+    scores = [f1_score(labels != truth, flagged(found)) for found in (whole, short)]
     assert scores[1] > max(scores[0] - 0.03, 0.9)
     suggested = short.verdicts["suggested_label"].astype(int)
-    assert (suggested == truth)[short.is_flagged].mean() > 0.9
-    assert set(pd.read_parquet(short.files["confusions"])["true_label"]) <= set(map(str, range(30)))
+    assert (suggested == truth)[flagged(short)].mean() > 0.9
+    assert set(short.table("confusions")["true_label"]) <= set(map(str, range(30)))
 
 
-def test_shortlists_accuse_nobody_when_labels_are_unrelated_to_the_data(tmp_path, monkeypatch):
+def test_shortlists_accuse_nobody_when_labels_are_unrelated_to_the_data(monkeypatch):
     monkeypatch.setattr(shortlists, "MOST_CLASSES", 20)
-    found = audit_embeddings(tmp_path, blobs([400])[0], np.arange(400) % 25)
+    found = audit(blobs([400])[0], np.arange(400) % 25)
     assert set(found.verdicts["verdict"]) == {"undetermined"}
 
 
@@ -119,9 +120,9 @@ def test_ranking_vog_takes_no_more_memory_for_more_checkpoints(tmp_path):
                 append({"epoch": np.full(5000, epoch), "row_id": numbers, "raw_vog": raw})
         tracemalloc.start()
         with VOG.appending(tmp_path / "vog.parquet") as append:
-            for piece in normalise_runs([tmp_path / "raw.parquet"], rows):
+            for piece in normalise_runs([InFile(RAW_VOG, tmp_path / "raw.parquet")], rows):
                 append(piece)
-        finals = final_vog(tmp_path / "vog.parquet", rows)
+        finals = final_vog(InFile(VOG, tmp_path / "vog.parquet"), rows)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert finals.loc[finals["vog"].idxmax(), "example_id"] == "4999"

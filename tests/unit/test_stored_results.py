@@ -10,21 +10,16 @@ import pytest
 import torch
 
 from projects import ROOT, twotails
+from twotails import load as load_results
 from twotails.config.experiment import Config
 from twotails.config.loading import load
+from twotails.data.packed_file import open_packed
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
 from twotails.models.rows import Rows
-from twotails.store.tables import data, evaluation, runs, scores, studies
-from twotails.store.tables.table import Table
+from twotails.store.catalogue import declared_tables
+from twotails.store.tables import runs
 from twotails.training.observers import logit_batches
-
-TABLES = {
-    table.name: table
-    for module in (data, evaluation, runs, scores, studies)
-    for table in vars(module).values()
-    if isinstance(table, Table)
-}
 
 pytestmark = pytest.mark.parametrize(
     "release", sorted(ROOT.glob("tests/stored/*")), ids=lambda folder: folder.name
@@ -36,7 +31,7 @@ def test_every_table_opens_whole(release):
     for file in (release / "results").rglob("*.parquet"):
         name = json.loads(pq.read_schema(file).metadata[b"twotails"])["table"]
         stored = pd.read_parquet(file)
-        pd.testing.assert_frame_equal(TABLES[name].read(file)[list(stored)], stored)
+        pd.testing.assert_frame_equal(declared_tables()[name].read(file)[list(stored)], stored)
         opened.add(name)
     assert len(opened) >= 30
 
@@ -45,9 +40,8 @@ def test_its_config_builds_a_model_whose_checkpoint_gives_the_recorded_curve(rel
     (experiment,) = load(Config, release / "config.yaml").experiments
     results = release / "results" / experiment.name
     run = results / "runs/split_a/seed-0/half-0"
-    rows = Rows.load(
-        results / "packed.parquet", results / "assignments.parquet", torch.device("cpu")
-    )
+    assignments = pd.read_parquet(results / "assignments.parquet")
+    rows = Rows.of(open_packed(results / "packed.parquet"), assignments, torch.device("cpu"))
     model, manifest = (
         build_model(experiment.model, rows, seed=1),
         Manifest(run / "checkpoints.parquet"),
@@ -66,3 +60,10 @@ def test_its_verdicts_are_exported(release, tmp_path):
     verdicts = pd.read_parquet(release / "results/patterns/verdicts.parquet")
     labels = cleaned.loc[verdicts["example_id"].astype(int), "label"].astype(str)
     assert labels.tolist() == verdicts["suggested_label"].tolist() != verdicts["label"].tolist()
+
+
+def test_it_loads_as_a_result(release):
+    found, stored = load_results(release), release / "results/patterns/verdicts.parquet"
+    verdicts = pd.read_parquet(stored)
+    pd.testing.assert_frame_equal(found.verdicts[list(verdicts)], verdicts)
+    assert f"{len(verdicts)} examples" in found.summary

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
-from in_process import blobs, stage, write_embeddings
+from made_up import blobs, write_embeddings
 from projects import ROOT
+from scripts import run_script
 from twotails.config.data import Data
 from twotails.config.experiment import Config, StageSettings
 from twotails.config.loading import validate
@@ -22,7 +23,8 @@ from twotails.data.downloads.stand_ins import make_stand_in
 from twotails.data.ingest import read_dataset
 from twotails.errors import UserError
 from twotails.evaluation.variants import remove_by_each_score
-from twotails.store.tables.data import CSCORES
+from twotails.store.stored import InFile
+from twotails.store.tables.data import CSCORES, INPUTS
 from twotails.studies.claims import Claim, auroc
 from twotails.studies.linear_model import descend, draw_split, simulate
 from twotails.studies.spurious import blueness
@@ -172,7 +174,9 @@ def test_a_wanted_class_in_another_spelling_is_not_dropped_in_silence(tmp_path, 
 
 def test_the_merged_set_pairs_four_classes_and_keeps_each_image(copies, tmp_path):
     def read(name):
-        examples = read_dataset(Data(name=name), inputs=tmp_path / name, data_dir=copies).examples
+        examples = read_dataset(
+            Data(name=name), inputs=InFile(INPUTS, tmp_path / name), data_dir=copies
+        ).examples
         return examples.merge(pd.read_parquet(tmp_path / name)).set_index("example_id")
 
     merged, digits = read("cifar10+mnist"), read("mnist")
@@ -205,7 +209,7 @@ def test_estimated_cscores_follow_how_clear_an_example_is(tmp_path):
     files = {name: tmp_path / f"{name}.parquet" for name in names}
 
     def run(name, *wanted, **flags):
-        stage(name)(settings, **{key: files[key] for key in wanted}, **flags)
+        run_script(name, settings, **{key: files[key] for key in wanted}, **flags)
 
     run("ingest", *names[:5])
     run("pack", "inputs", "test_inputs", "packed")

@@ -58,9 +58,7 @@ def test_each_model_fits_its_half_and_stops(rows, tmp_path, model):
     assert sum(epoch["accuracy"] == 1 for epoch in history) == 2
     assert len(history) < 40
     kept = sorted(int(file.stem[-3:]) for file in tmp_path.glob("epoch-*"))
-    assert (
-        kept == trainer.kept_epochs(history) == sorted({*range(3, len(history), 3), len(history)})
-    )
+    assert kept == sorted({*range(3, len(history), 3), len(history)})
     assert represent(trainer.model, rows, 16).shape[0] == len(rows)
 
 
@@ -83,7 +81,7 @@ def test_the_large_models_have_their_published_sizes(tmp_path):
 
 def test_the_record_is_an_eval_mode_pass_over_both_halves(rows, tmp_path):
     trainer, _ = train_phase(rows, tmp_path, epochs=2)
-    record = DYNAMICS.read(trainer.run.piece(DYNAMICS, 2))
+    record = trainer.run.piece(DYNAMICS, 2).read()
     images = rows.inputs.normalise(rows.inputs.stored)
     assert images.is_contiguous(memory_format=torch.channels_last)
     logits = trainer.model.eval()(images).detach()

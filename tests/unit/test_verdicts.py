@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from in_process import audit_embeddings, blobs
+from audits import audit, flagged
+from made_up import blobs
 from twotails.checks.verdicts import diagnose
 from twotails.config.scores import Verdicts
 from twotails.data.stratify import flip_labels
@@ -15,60 +16,60 @@ def flip(labels, share):
 
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.1, 0.4])
-def test_flips_are_found_and_counted(tmp_path, share):
+def test_flips_are_found_and_counted(share):
     features, truth = blobs([150] * 4)
     labels = flip(truth, share)
-    found = audit_embeddings(tmp_path, features, labels)
-    assert (found.is_flagged != (labels != truth)).mean() <= 0.005 + share / 20
+    found = audit(features, labels)
+    assert (flagged(found) != (labels != truth)).mean() <= 0.005 + share / 20
     low, high = found.notes["noise_rate_interval"]
     assert low <= share <= high < low + 0.05
     suggested = found.verdicts["suggested_label"].astype(int)
     assert (suggested == truth).mean() > 0.98
-    assert (suggested != labels).tolist() == found.is_flagged.tolist()
-    assert set(found.verdicts.loc[found.is_flagged, "action"]) <= {"relabel"}
+    assert (suggested != labels).tolist() == flagged(found).tolist()
+    assert set(found.verdicts.loc[flagged(found), "action"]) <= {"relabel"}
 
 
-def test_probabilities_are_calibrated_where_classes_overlap(tmp_path):
+def test_probabilities_are_calibrated_where_classes_overlap():
     features, truth = blobs([500] * 3, spread=2)
     labels = flip(truth, 0.2)
-    found = audit_embeddings(tmp_path, features, labels)
+    found = audit(features, labels)
     is_wrong, p = pd.Series(labels != truth), found.verdicts["p_mislabeled"]
     bins = pd.cut(p, [0, 0.2, 0.8, 1], include_lowest=True)
     np.testing.assert_allclose(is_wrong.groupby(bins).mean(), p.groupby(bins).mean(), atol=0.1)
-    precision = is_wrong[found.is_flagged].mean()
+    precision = is_wrong[flagged(found)].mean()
     assert found.notes["expected_precision"] == pytest.approx(precision, abs=0.07)
 
 
-def test_one_absurd_label_in_a_small_data_set_is_flagged_but_not_certain(tmp_path):
+def test_one_absurd_label_in_a_small_data_set_is_flagged_but_not_certain():
     features, labels = blobs([30] * 3, spread=0.5)
     labels[0] = 1
-    found = audit_embeddings(tmp_path, features, labels)
-    assert np.flatnonzero(found.is_flagged).tolist() == [0]
+    found = audit(features, labels)
+    assert np.flatnonzero(flagged(found)).tolist() == [0]
     assert found.notes["expected_precision"] < 0.8
     assert found.notes["noise_rate_interval"][0] == 0
 
 
-def test_the_confused_classes_are_named(tmp_path):
+def test_the_confused_classes_are_named():
     features, truth = blobs([100] * 3)
     labels = np.where(np.arange(300) < 20, "dog", np.array(["wolf", "dog", "cat"])[truth])
-    top = pd.read_parquet(audit_embeddings(tmp_path, features, labels).files["confusions"]).iloc[0]
+    top = audit(features, labels).table("confusions").iloc[0]
     assert (top["label"], top["true_label"]) == ("dog", "wolf")
     assert top["expected"] == pytest.approx(20, abs=2)
 
 
-def test_a_small_subgroup_is_rare_and_not_mislabeled(tmp_path):
+def test_a_small_subgroup_is_rare_and_not_mislabeled():
     features, clouds = blobs([200, 200, 200, 8], spread=0.5)
     is_small = clouds == 3
     labels = np.where(is_small, 0, flip(clouds % 3, 0.1))
-    verdicts = audit_embeddings(tmp_path, features, labels).verdicts[is_small]
+    verdicts = audit(features, labels).verdicts[is_small]
     assert set(verdicts["verdict"]) == {"rare"}
     assert set(verdicts["action"]) == {"keep and collect more"}
 
 
-def test_small_classes_are_spared_and_tiny_ones_undetermined(tmp_path):
+def test_small_classes_are_spared_and_tiny_ones_undetermined():
     features, labels = blobs([500, 40, 8, 2, 1])
-    found = audit_embeddings(tmp_path, features, labels)
-    assert not found.is_flagged.any()
+    found = audit(features, labels)
+    assert not flagged(found).any()
     assert ((found.verdicts["verdict"] == "undetermined") == (labels > 2)).all()
     assert any("3 example(s) undetermined: its class" in line for line in found.notes["warnings"])
     assert found.verdicts[["p_mislabeled", "rarity", "vog"]].notna().all(axis=None)
@@ -77,64 +78,52 @@ def test_small_classes_are_spared_and_tiny_ones_undetermined(tmp_path):
 @pytest.mark.parametrize(
     ("sizes", "spread", "why"), [([2, 2], 1, "its class"), ([150, 150], 1e4, "better than chance")]
 )
-def test_without_evidence_nothing_is_alleged(tmp_path, sizes, spread, why):
-    found = audit_embeddings(tmp_path, *blobs(sizes, spread=spread))
+def test_without_evidence_nothing_is_alleged(sizes, spread, why):
+    found = audit(*blobs(sizes, spread=spread))
     assert set(found.verdicts["verdict"]) == {"undetermined"}
     assert found.verdicts["reason"].str.contains(why).all()
     assert found.notes["noise_rate"] is None
 
 
-def test_a_first_split_that_is_not_fitted_is_a_warning(tmp_path):
+def test_a_first_split_that_is_not_fitted_is_a_warning():
     features, truth = blobs([60, 60])
-    found = audit_embeddings(tmp_path, features, flip(truth, 0.2), split_a={"epochs": 1})
+    found = audit(features, flip(truth, 0.2), split_a={"epochs": 1})
     assert any("Split A was not fitted in 2 of 2 runs" in line for line in found.notes["warnings"])
 
 
-def test_duplicates_stay_together_and_conflicts_are_reported(tmp_path):
+def test_duplicates_stay_together_and_conflicts_are_reported():
     features, labels = blobs([100, 100])
     twins = np.concatenate([features[:10], features[10:20] + 0.01])
     twin_labels = np.where(np.isin(np.arange(20), [3, 15]), 1, 0)
-    found = audit_embeddings(tmp_path, np.vstack([features, twins]), np.r_[labels, twin_labels])
-    duplicates = pd.read_parquet(found.files["duplicates"]).set_index("example_id")
+    found = audit(np.vstack([features, twins]), np.r_[labels, twin_labels])
+    duplicates = found.table("duplicates").set_index("example_id")
     assert duplicates["first_id"].astype(int).tolist() == [*range(20)] * 2
     assert duplicates["is_exact"].tolist() == ([True] * 10 + [False] * 10) * 2
-    places = pd.read_parquet(found.files["assignments"])[["half", "fold"]].to_numpy()
+    places = found.table("assignments")[["half", "fold"]].to_numpy()
     np.testing.assert_array_equal(places[:20], places[200:])
-    assert set(pd.read_parquet(found.files["conflicts"])["example_id"]) == {"3", "203", "15", "215"}
-    assert np.flatnonzero(found.is_flagged).tolist() == [203, 215]
-    pairs = pd.read_parquet(found.files["neighbours"])[["example_id", "neighbour_id"]].astype(int)
+    assert set(found.table("conflicts")["example_id"]) == {"3", "203", "15", "215"}
+    assert np.flatnonzero(flagged(found)).tolist() == [203, 215]
+    pairs = found.table("neighbours")[["example_id", "neighbour_id"]].astype(int)
     assert not (pairs["example_id"] % 200 == pairs["neighbour_id"] % 200).any()
 
 
-def test_a_group_cannot_vouch_for_its_own_wrong_label(tmp_path):
+def test_a_group_cannot_vouch_for_its_own_wrong_label():
     patients, truth = blobs([30, 30])
     rng = np.random.default_rng(0)
     visits = (np.repeat(patients, 6, axis=0) + rng.normal(0, 0.4, (360, 24))).astype(np.float32)
     labels = flip(truth, 0.1)
     is_wrong, columns = np.repeat(labels != truth, 6), {"patient": np.repeat(np.arange(60), 6)}
-    grouped, ungrouped = (
-        audit_embeddings(
-            tmp_path / name, visits, np.repeat(labels, 6), columns=columns, data=data
-        ).is_flagged
-        for name, data in (("grouped", {"group_column": "patient"}), ("ungrouped", {}))
-    )
+    table = pd.DataFrame({"embedding": list(visits), "label": np.repeat(labels, 6), **columns})
+    grouped, ungrouped = (flagged(audit(table, group_column=name)) for name in ("patient", None))
     assert grouped[is_wrong].mean() > 0.6
     assert ungrouped[is_wrong].mean() < 0.1
     assert grouped[~is_wrong].mean() < 0.01
 
 
-def test_the_truth_column_reaches_no_verdict(tmp_path):
+def test_the_truth_column_reaches_no_verdict():
     features, truth = blobs([60, 60])
-    first, second = (
-        audit_embeddings(
-            tmp_path / name,
-            features,
-            flip(truth, 0.1),
-            columns={"gold": gold},
-            data={"truth_column": "gold"},
-        )
-        for name, gold in (("right", truth), ("inverted", 1 - truth))
-    )
+    table = pd.DataFrame({"embedding": list(features), "label": flip(truth, 0.1)})
+    first, second = (audit(table.assign(gold=g), truth_column="gold") for g in (truth, 1 - truth))
     pd.testing.assert_frame_equal(first.verdicts, second.verdicts)
 
 

@@ -26,7 +26,7 @@ def save_checkpoints(folder, rows, settings):
         model(torch.randn(8, *rows.inputs.shape))  # Moves the batch statistics off 0 and 1.
         save_tensors(run.checkpoint(epoch), model.state_dict())
         models.append(model)
-    run.publish_checkpoints(folder / "checkpoints.parquet", EPOCHS, {})
+    run.publish_checkpoints(folder / "checkpoints.parquet", {})
     return models, Manifest(folder / "checkpoints.parquet")
 
 

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from in_process import blobs, write_embeddings
-from made_up import png, reviews, save_image_model, write_image_folder
+from made_up import blobs, png, reviews, save_image_model, write_embeddings, write_image_folder
 from projects import run, twotails
 from twotails.data.stratify import flip_labels
 from twotails.pipeline.warm import SOCKET_VARIABLE

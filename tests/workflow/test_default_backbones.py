@@ -3,8 +3,7 @@
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from in_process import audit
-from twotails.store.tables.data import TRUTH
+from audits import audit
 
 pytestmark = pytest.mark.slow
 
@@ -13,7 +12,7 @@ pytestmark = pytest.mark.slow
     ("path", "count", "floor"),
     [("cifar10/train-00000-of-00002.parquet", 250, 0.95), ("sst2/train.tsv", 600, 0.85)],
 )
-def test_planted_flips_are_found(real_data, tmp_path, path, count, floor):
-    found = audit(tmp_path, real_data / path, {"first": count}, stratify={"kind": "flips"})
-    is_wrong = TRUTH.read(found.files["truth"])["is_mislabeled"]
+def test_planted_flips_are_found(real_data, path, count, floor):
+    found = audit(real_data / path, first=count, stratify={"kind": "flips"})
+    is_wrong = found.table("truth")["is_mislabeled"]
     assert roc_auc_score(is_wrong, found.verdicts["p_mislabeled"]) > floor

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from in_process import blobs, write_embeddings
+from made_up import blobs, write_embeddings
 from projects import ROOT, run, twotails
 from twotails.pipeline.warm import SOCKET_VARIABLE
 

@@ -3,11 +3,7 @@
 
 rule train_subsets:
     input:
-        settings=paths.settings("train_subsets"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        examples=paths.examples,
-        duplicates=paths.duplicates,
+        unpack(plan.tables("packed", "examples", "duplicates")),
     output:
         hits=paths.run_table(SUBSETS, "subset_hits"),
     log:
@@ -18,22 +14,16 @@ rule train_subsets:
     resources:
         **demands.resources("cscores"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "train_subsets.py",
+        **stage("train_subsets", "round"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --round {wildcards.round} --packed {input.packed:q} --examples {input.examples:q}"
-        " --duplicates {input.duplicates:q} --hits {output.hits:q}"
+        COMMAND
 
 
 rule estimate_cscores:
     input:
-        settings=paths.settings("estimate_cscores"),
-        examples=paths.examples,
-        hits=plan.subset_hits,
+        unpack(plan.tables("examples", hits=plan.subset_hits)),
     output:
-        cscores=paths.cscores,
+        **paths.named("cscores"),
     log:
         paths.log("estimate_cscores"),
     localrule: True
@@ -42,9 +32,6 @@ rule estimate_cscores:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "estimate_cscores.py",
+        **stage("estimate_cscores"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --examples {input.examples:q} --hits {input.hits:q} --cscores {output.cscores:q}"
+        COMMAND

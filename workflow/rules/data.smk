@@ -2,10 +2,8 @@
 
 
 rule download_data:
-    input:
-        settings=paths.settings("download_data"),
     output:
-        done=temp(touch(paths.data_at_hand)),
+        ready=temp(touch(paths.data_at_hand)),
     log:
         paths.log("download_data"),
     localrule: True
@@ -14,26 +12,18 @@ rule download_data:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "download_data.py",
-        source="make_up" if plan.config.makes_up_data else "download",
+        **stage("download_data", source="make_up" if plan.config.makes_up_data else "download"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --source {params.source}"
+        COMMAND
 
 
 rule ingest:
     input:
-        settings=paths.settings("ingest"),
-        downloaded=plan.downloaded,
+        ready=plan.downloaded,
     output:
-        examples=paths.examples,
-        inputs=paths.inputs,
-        test_examples=paths.test_examples,
-        test_inputs=paths.test_inputs,
-        skipped=paths.skipped,
-        linked_files=paths.linked_files,
+        **paths.named(
+            "examples", "inputs", "test_examples", "test_inputs", "skipped", "linked_files"
+        ),
     log:
         paths.log("ingest"),
     conda:
@@ -42,24 +32,16 @@ rule ingest:
     resources:
         **demands.resources("read"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "ingest.py",
+        **stage("ingest", cache_dir=plan.config.cache_folder),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --examples {output.examples:q} --inputs {output.inputs:q}"
-        " --test-examples {output.test_examples:q} --test-inputs {output.test_inputs:q}"
-        " --skipped {output.skipped:q} --linked-files {output.linked_files:q}"
+        COMMAND
 
 
 rule describe_data:
     input:
-        settings=paths.settings("describe_data"),
-        examples=paths.examples,
-        test_inputs=paths.test_inputs,
-        skipped=paths.skipped,
+        unpack(plan.tables("examples", "test_inputs", "skipped")),
     output:
-        description=paths.description,
+        **paths.named("description"),
     log:
         paths.log("describe_data"),
     priority: 50
@@ -69,26 +51,20 @@ rule describe_data:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "describe_data.py",
+        **stage("describe_data"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --examples {input.examples:q} --test-inputs {input.test_inputs:q}"
-        " --skipped {input.skipped:q} --description {output.description:q}"
+        COMMAND
 
 
 rule pack:
     input:
-        settings=paths.settings("pack"),
-        inputs=paths.inputs,
-        test_inputs=paths.test_inputs,
-        model=plan.model_at_hand,
-        features=plan.embeddings("features"),
-        test_features=plan.embeddings("test_features"),
+        unpack(
+            plan.tables(
+                "inputs", "test_inputs", "features", "test_features", ready=plan.model_at_hand
+            )
+        ),
     output:
-        packed=paths.packed,
-        packed_array=paths.packed_array,
+        **paths.named("packed", "packed_array"),
     log:
         paths.log("pack"),
     conda:
@@ -97,24 +73,16 @@ rule pack:
     resources:
         **demands.resources("read"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "pack.py",
+        **stage("pack"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --threads {threads} --inputs {input.inputs:q} --test-inputs {input.test_inputs:q}"
-        " --features {input.features:q} --test-features {input.test_features:q}"
-        " --packed {output.packed:q}"
+        COMMAND
 
 
 rule find_duplicates:
     input:
-        settings=paths.settings("find_duplicates"),
-        inputs=paths.inputs,
-        packed=paths.packed,
-        packed_array=paths.packed_array,
+        unpack(plan.tables("inputs", "packed")),
     output:
-        duplicates=paths.duplicates,
+        **paths.named("duplicates"),
     log:
         paths.log("find_duplicates"),
     conda:
@@ -123,23 +91,16 @@ rule find_duplicates:
     resources:
         **demands.resources("score"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "find_duplicates.py",
+        **stage("find_duplicates"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --inputs {input.inputs:q} --packed {input.packed:q} --duplicates {output.duplicates:q}"
+        COMMAND
 
 
 rule stratify:
     input:
-        settings=paths.settings("stratify"),
-        examples=paths.examples,
-        duplicates=paths.duplicates,
-        cscores=plan.cscores_to_plant_by,
+        unpack(plan.tables("examples", "duplicates", cscores=plan.cscores_to_plant_by)),
     output:
-        assignments=paths.assignments,
-        truth=paths.truth,
+        **paths.named("assignments", "truth"),
     log:
         paths.log("stratify"),
     localrule: True
@@ -148,10 +109,6 @@ rule stratify:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "stratify.py",
+        **stage("stratify"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --examples {input.examples:q} --duplicates {input.duplicates:q}"
-        " --cscores {input.cscores:q} --assignments {output.assignments:q} --truth {output.truth:q}"
+        COMMAND

@@ -3,34 +3,27 @@
 
 rule download_model:
     input:
-        settings=paths.settings("download_model"),
-        inputs=paths.inputs,
+        unpack(plan.tables("inputs")),
     output:
-        done=touch(paths.model_at_hand),
+        ready=touch(paths.model_at_hand),
     log:
-        paths.log("download_model"),
+        paths.log("download_model/{model}"),
     localrule: True
     conda:
         CONDA
     resources:
         real_cores=1,
         # Not a param, or moving to a cluster would run everything again.
-        fetch=lambda wildcards: "now" if launcher.is_cluster() else "on_use",
+        when=launcher.when_to_load_model,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "download_model.py",
+        **stage("download_model"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --when {resources.fetch} --inputs {input.inputs:q}"
+        COMMAND
 
 
 rule embed_shard:
     input:
-        settings=paths.settings("embed_shard"),
-        inputs=paths.inputs,
-        test_inputs=paths.test_inputs,
-        model=paths.model_at_hand,
+        unpack(plan.tables("inputs", "test_inputs", ready=plan.model_at_hand)),
     output:
         features=temp(paths.feature_shard("features", "{shard}")),
         test_features=temp(paths.feature_shard("test_features", "{shard}")),
@@ -42,28 +35,18 @@ rule embed_shard:
     resources:
         **demands.resources("embed"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "embed_shard.py",
-        cache_dir=plan.config.cache_folder,
+        **stage("embed_shard", "shard", cache_dir=plan.config.cache_folder),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --shard {wildcards.shard} --threads {threads} --cache-dir {params.cache_dir:q}"
-        " --inputs {input.inputs:q} --test-inputs {input.test_inputs:q}"
-        " --features {output.features:q} --test-features {output.test_features:q}"
+        COMMAND
 
 
 rule embed:
     input:
-        settings=paths.settings("embed"),
-        inputs=paths.inputs,
-        test_inputs=paths.test_inputs,
-        model=paths.model_at_hand,
+        unpack(plan.tables("inputs", "test_inputs", ready=plan.model_at_hand)),
         shards=plan.feature_shards("features"),
         test_shards=plan.feature_shards("test_features"),
     output:
-        features=paths.features,
-        test_features=paths.test_features,
+        **paths.named("features", "test_features"),
     log:
         paths.log("embed"),
     conda:
@@ -72,13 +55,6 @@ rule embed:
     resources:
         **demands.resources("embed"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "embed.py",
-        cache_dir=plan.config.cache_folder,
+        **stage("embed", cache_dir=plan.config.cache_folder),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --threads {threads} --cache-dir {params.cache_dir:q} --inputs {input.inputs:q}"
-        " --test-inputs {input.test_inputs:q} --features {output.features:q}"
-        " --test-features {output.test_features:q} --shards {input.shards:q}"
-        " --test-shards {input.test_shards:q}"
+        COMMAND

@@ -1,17 +1,11 @@
-# Measurements against the truth, figures, tables and the record of the run.
+# Measurements against the truth, figures, tables, the record of the run and the page.
 
 
 rule evaluate:
     input:
-        settings=paths.settings("evaluate"),
-        truth=paths.truth,
-        assignments=paths.assignments,
-        scores=paths.scores,
-        vog=paths.vog,
-        verdicts=paths.verdicts,
+        unpack(plan.tables("truth", "assignments", "scores", "vog", "verdicts")),
     output:
-        detection=paths.table("detection"),
-        verdict_counts=paths.table("verdict_counts"),
+        **paths.named("detection", "verdict_counts"),
     log:
         paths.log("evaluate"),
     localrule: True
@@ -20,27 +14,17 @@ rule evaluate:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "evaluate.py",
+        **stage("evaluate"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --truth {input.truth:q} --assignments {input.assignments:q} --scores {input.scores:q}"
-        " --vog {input.vog:q} --verdicts {input.verdicts:q} --detection {output.detection:q}"
-        " --verdict-counts {output.verdict_counts:q}"
+        COMMAND
 
 
 rule compare_policies:
     input:
-        settings=paths.settings("compare_policies"),
-        truth=paths.truth,
-        test_examples=paths.test_examples,
-        assignments=paths.assignments,
-        vog=paths.vog,
+        unpack(plan.tables("truth", "test_examples", "assignments", "vog")),
         test_predictions=plan.test_predictions,
     output:
-        accuracy=paths.table("accuracy"),
-        separation=paths.table("separation"),
+        **paths.named("accuracy", "separation"),
     log:
         paths.log("compare_policies"),
     localrule: True
@@ -49,24 +33,16 @@ rule compare_policies:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "compare_policies.py",
+        **stage("compare_policies"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --truth {input.truth:q} --test-examples {input.test_examples:q}"
-        " --assignments {input.assignments:q} --vog {input.vog:q}"
-        " --test-predictions {input.test_predictions:q} --accuracy {output.accuracy:q}"
-        " --separation {output.separation:q}"
+        COMMAND
 
 
 rule measure_proof:
     input:
-        settings=paths.settings("measure_proof"),
-        test_examples=paths.test_examples,
-        retrained=plan.retrained,
+        unpack(plan.tables("test_examples", retrained=plan.retrained)),
     output:
-        proof=paths.table("proof"),
+        **paths.named("proof"),
     log:
         paths.log("measure_proof"),
     localrule: True
@@ -75,27 +51,18 @@ rule measure_proof:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "measure_proof.py",
+        **stage("measure_proof"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --test-examples {input.test_examples:q} --retrained {input.retrained:q}"
-        " --proof {output.proof:q}"
+        COMMAND
 
 
 rule draw_figures:
     input:
-        settings=paths.settings("draw_figures"),
-        truth=paths.truth,
-        inputs=paths.inputs,
-        assignments=paths.assignments,
-        vog=paths.vog,
-        verdicts=paths.verdicts,
+        unpack(plan.tables("truth", "inputs", "assignments", "vog", "verdicts")),
     output:
         figures=report(
             directory(paths.figures),
-            patterns=["{figure}.png", "{figure}.pdf", "{figure}.svg"],
+            patterns=FIGURE_FILES,
             category="{experiment}",
             subcategory="Figures",
         ),
@@ -107,32 +74,17 @@ rule draw_figures:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "draw_figures.py",
+        **stage("draw_figures"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --truth {input.truth:q} --inputs {input.inputs:q} --assignments {input.assignments:q}"
-        " --vog {input.vog:q} --verdicts {input.verdicts:q} --figures {output.figures:q}"
+        COMMAND
 
 
 rule render_tables:
     input:
-        settings=paths.settings("render_tables"),
-        examples=paths.examples,
-        skipped=paths.skipped,
-        verdicts=paths.verdicts,
-        confusions=paths.confusions,
-        conflicts=paths.conflicts,
-        detection=paths.table("detection"),
-        verdict_counts=paths.table("verdict_counts"),
-        accuracy=paths.table("accuracy"),
-        separation=paths.table("separation"),
-        proof=paths.table("proof"),
-        self_check=plan.self_check_counts,
+        unpack(plan.tables(*FOR_SUMMARY, self_check=plan.self_check_counts)),
     output:
         summary=report(paths.summary, category="{experiment}", subcategory="Findings"),
-        rendered=[paths.table(name, suffix) for name in TABLES for suffix in ("md", "tex")],
+        rendered=[paths.table(name, suffix) for name in RENDERED for suffix in ("md", "tex")],
     log:
         paths.log("render_tables"),
     localrule: True
@@ -141,27 +93,16 @@ rule render_tables:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "render_tables.py",
+        **stage("render_tables"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --examples {input.examples:q} --skipped {input.skipped:q} --verdicts {input.verdicts:q}"
-        " --confusions {input.confusions:q} --conflicts {input.conflicts:q}"
-        " --detection {input.detection:q} --verdict-counts {input.verdict_counts:q}"
-        " --accuracy {input.accuracy:q} --separation {input.separation:q}"
-        " --self-check {input.self_check:q} --summary {output.summary:q}"
-        " --proof {input.proof:q}"
+        COMMAND
 
 
 rule record_run:
     input:
-        settings=paths.settings("record_run"),
-        inputs=paths.inputs,
-        assignments=paths.assignments,
-        verdicts=paths.verdicts,
+        unpack(plan.tables(*FOR_RECORD)),
     output:
-        record=paths.record,
+        **paths.named("record"),
     log:
         paths.log("record_run"),
     localrule: True
@@ -170,13 +111,25 @@ rule record_run:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "record_run.py",
+        **stage("record_run", config=plan.all_settings, training_threads=demands.threads("split_a")),
         config=plan.all_settings,
-        training_threads=lambda wildcards, threads: demands.threads("split_a")(wildcards),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --config {params.config:q} --threads {params.training_threads}"
-        " --inputs {input.inputs:q} --assignments {input.assignments:q}"
-        " --record {output.record:q}"
+        COMMAND
+
+
+rule render_report:
+    input:
+        unpack(plan.tables(*FOR_PAGE, "record", "figures")),
+    output:
+        page=report(paths.report, category="{experiment}", subcategory="Findings"),
+    log:
+        paths.log("render_report"),
+    localrule: True
+    conda:
+        CONDA
+    resources:
+        real_cores=1,
+    params:
+        **stage("render_report"),
+    shell:
+        COMMAND

@@ -3,40 +3,27 @@
 
 rule score_vog:
     input:
-        settings=paths.settings("score_vog"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
-        checkpoints=paths.run_table("{run}", "checkpoints"),
-        weights=paths.weights("{run}"),
-        rolling_vog=plan.rolling_vog,
+        unpack(vog_plan.inputs),
     output:
-        raw_vog=paths.raw_vog("{run}", "{target}", "{shard}"),
+        raw_vog=vog_plan.outputs,
     log:
-        paths.log("score_vog/{run}/{target}-{shard}"),
+        vog_plan.log,
     conda:
         CONDA
     threads: demands.threads("vog")
     resources:
         **demands.resources("vog"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "score_vog.py",
+        **stage("score_vog", "target", "shard"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --target {wildcards.target} --shard {wildcards.shard} --packed {input.packed:q}"
-        " --assignments {input.assignments:q} --checkpoints {input.checkpoints:q}"
-        " --rolling-vog {input.rolling_vog:q} --raw-vog {output.raw_vog:q}"
+        COMMAND
 
 
 rule rank_vog:
     input:
-        settings=paths.settings("rank_vog"),
-        assignments=paths.assignments,
-        raw_vog=plan.raw_vog,
+        unpack(plan.tables("assignments", raw_vog=plan.raw_vog)),
     output:
-        vog=paths.vog,
+        **paths.named("vog"),
     log:
         paths.log("rank_vog"),
     localrule: True
@@ -45,22 +32,16 @@ rule rank_vog:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "rank_vog.py",
+        **stage("rank_vog"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --assignments {input.assignments:q} --raw-vog {input.raw_vog:q} --vog {output.vog:q}"
+        COMMAND
 
 
 rule score_dynamics:
     input:
-        settings=paths.settings("score_dynamics"),
-        assignments=paths.assignments,
-        split_a=plan.split_tables(SPLIT_A, "dynamics"),
-        split_b=plan.split_tables(SPLIT_B, "dynamics"),
+        unpack(plan.tables("assignments", "split_a", "split_b")),
     output:
-        scores=paths.scores,
+        **paths.named("scores"),
     log:
         paths.log("score_dynamics"),
     localrule: True
@@ -69,10 +50,6 @@ rule score_dynamics:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "score_dynamics.py",
+        **stage("score_dynamics"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --assignments {input.assignments:q} --split-a {input.split_a:q}"
-        " --split-b {input.split_b:q} --scores {output.scores:q}"
+        COMMAND

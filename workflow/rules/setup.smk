@@ -6,26 +6,31 @@ from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
+from twotails.checks.registry import given_by, read_by
 from twotails.config.experiment import Config
 from twotails.config.loading import validate
-from twotails.pipeline.demands import Demands
 from twotails.errors import ERROR_MARK, UserError
+from twotails.pipeline.commands import COMMAND, Commands
+from twotails.pipeline.demands import Demands
 from twotails.pipeline.frozen_config import freeze
 from twotails.pipeline.launch import Launcher
-from twotails.store.paths import AUGMENTED, REMOVAL, RETRAIN, SPLIT_A, SPLIT_B, SUBSETS
-from twotails.pipeline.plan import TABLES, Plan
+from twotails.pipeline.plan import Plan
 from twotails.pipeline.stage_keys import STAGES, STUDY_STAGES
 from twotails.pipeline.study_plan import StudyPlan
+from twotails.pipeline.vog_plan import VogPlan
+from twotails.report.needs import FOR_PAGE, FOR_RECORD, FOR_SUMMARY, RENDERED
+from twotails.store.paths import AUGMENTED, REMOVAL, RETRAIN, SPLIT_A, SPLIT_B, SUBSETS
 
 try:
-    plan = Plan(validate(Config, freeze(config, is_job=not workflow.is_main_process), "config"))
-    if workflow.is_main_process:
-        plan.stamp_sources()
+    is_job = not workflow.is_main_process
+    plan = Plan(validate(Config, freeze(lambda: config, is_job=is_job), "config"))
+    plan.stamps = freeze(plan.stamp_sources, is_job=is_job)
 except UserError as error:
     sys.exit(f"{ERROR_MARK}{error}")
 
 paths = plan.paths
 study = StudyPlan(plan)
+vog_plan = VogPlan(plan)
 launcher = Launcher(
     plan,
     uses_conda=DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method,
@@ -33,7 +38,9 @@ launcher = Launcher(
 )
 demands = Demands(launcher)
 WORKFLOW = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent
-SCRIPTS = WORKFLOW / "scripts"
+stage = Commands(launcher.python, WORKFLOW / "scripts", plan)
+study_stage = Commands(launcher.python, WORKFLOW / "scripts", study)
+FIGURE_FILES = ["{figure}.png", "{figure}.pdf", "{figure}.svg"]
 NOTHING = "(?!)"  # An empty constraint would match anything.
 CONDA = str(WORKFLOW.parent / "envs" / "conda.yaml")
 
@@ -60,19 +67,19 @@ wildcard_constraints:
     shard=r"\d+",
     round=r"\d+",
     removed=r"\d+",
+    model="[0-9a-f]+",
 
 
 rule write_settings:
-    """A stage reads its settings from this file, never from a config that may since have changed."""
+    """On request, for running a stage by hand. In a run, each stage records what it was told."""
     output:
         settings=paths.settings("{stage}"),
     log:
         paths.log("write_settings/{stage}"),
-    priority: 100
     localrule: True
     conda:
         CONDA
     params:
-        settings=plan.settings,
+        settings=lambda wildcards: plan.settings(wildcards.stage, wildcards),
     shell:
         "printf '%s\\n' {params.settings:q} >{output.settings:q} 2>{log:q}"

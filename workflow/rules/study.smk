@@ -7,12 +7,10 @@ use rule write_settings as write_study_settings with:
     log:
         study.paths.log("write_settings/{stage}"),
     params:
-        settings=study.settings,
+        settings=lambda wildcards: study.settings(wildcards.stage, wildcards),
 
 
 rule simulate_linear:
-    input:
-        settings=study.paths.settings("simulate_linear"),
     output:
         simulation=study.paths.simulation,
     log:
@@ -23,24 +21,20 @@ rule simulate_linear:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "simulate_linear.py",
+        **study_stage("simulate_linear"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --simulation {output.simulation:q}"
+        COMMAND
 
 
 rule conclude_study:
     input:
-        settings=study.paths.settings("conclude_study"),
         evidence=study.evidence,
         simulation=study.simulation,
     output:
         tables=directory(study.paths.tables),
         figures=report(
             directory(study.paths.figures),
-            patterns=["{figure}.png", "{figure}.pdf", "{figure}.svg"],
+            patterns=FIGURE_FILES,
             category="{study}",
             subcategory="Figures",
         ),
@@ -52,19 +46,14 @@ rule conclude_study:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "conclude_study.py",
+        **study_stage("conclude_study"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --simulation {input.simulation:q} --tables {output.tables:q} --figures {output.figures:q}"
+        COMMAND
 
 
 rule render_study:
     input:
-        settings=study.paths.settings("render_study"),
-        tables=study.paths.tables,
-        figures=study.paths.figures,
+        **study.paths.named("tables", "figures"),
     output:
         summary=study.paths.summary,
         page=report(study.paths.report, category="{study}", subcategory="Findings"),
@@ -76,10 +65,6 @@ rule render_study:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "render_study.py",
+        **study_stage("render_study"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --tables {input.tables:q} --figures {input.figures:q}"
-        " --summary {output.summary:q} --page {output.page:q}"
+        COMMAND

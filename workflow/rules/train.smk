@@ -5,10 +5,7 @@
 # `ancient` Snakemake overlooks the changes in every job after it. So it goes first by priority.
 rule check_disk:
     input:
-        settings=paths.settings("check_disk"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
+        unpack(plan.tables("packed", "assignments")),
     output:
         forecast=paths.disk,
     log:
@@ -20,29 +17,16 @@ rule check_disk:
     resources:
         real_cores=1,
     params:
-        python=launcher.python,
-        script=SCRIPTS / "check_disk.py",
-        others=plan.other_folders,
+        **stage("check_disk", others=plan.other_folders),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --packed {input.packed:q} --assignments {input.assignments:q}"
-        " --forecast {output.forecast:q}"
-        " --others {params.others:q}"
+        COMMAND
 
 
 rule train_split_a:
     input:
-        settings=paths.settings("train_split_a"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
+        unpack(plan.tables("packed", "assignments")),
     output:
-        dynamics=paths.run_table(SPLIT_A, "dynamics"),
-        epochs=paths.run_table(SPLIT_A, "epochs"),
-        checkpoints=paths.run_table(SPLIT_A, "checkpoints"),
-        representations=paths.run_table(SPLIT_A, "representations"),
-        held_out=paths.run_table(SPLIT_A, "held_out"),
+        **paths.of_run(SPLIT_A, "dynamics", "epochs", "checkpoints", "representations", "held_out"),
         weights=directory(paths.weights(SPLIT_A)),
     log:
         paths.log(SPLIT_A),
@@ -52,28 +36,18 @@ rule train_split_a:
     resources:
         **demands.resources("split_a"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "train_split_a.py",
+        **stage("train_split_a", "seed", "half"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --seed {wildcards.seed} --half {wildcards.half} --packed {input.packed:q}"
-        " --assignments {input.assignments:q} --dynamics {output.dynamics:q}"
-        " --epochs {output.epochs:q} --checkpoints {output.checkpoints:q}"
-        " --representations {output.representations:q} --held-out {output.held_out:q}"
+        COMMAND
 
 
 rule finetune_split_b:
     input:
-        settings=paths.settings("finetune_split_b"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
-        checkpoints=paths.run_table(SPLIT_A, "checkpoints"),
+        unpack(plan.tables("packed", "assignments")),
+        **paths.of_run(SPLIT_A, "checkpoints"),
         weights=paths.weights(SPLIT_A),
     output:
-        dynamics=paths.run_table(SPLIT_B, "dynamics"),
-        epochs=paths.run_table(SPLIT_B, "epochs"),
+        **paths.of_run(SPLIT_B, "dynamics", "epochs"),
     log:
         paths.log(SPLIT_B),
     conda:
@@ -82,27 +56,16 @@ rule finetune_split_b:
     resources:
         **demands.resources("split_b"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "finetune_split_b.py",
+        **stage("finetune_split_b"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --packed {input.packed:q} --assignments {input.assignments:q}"
-        " --checkpoints {input.checkpoints:q} --dynamics {output.dynamics:q}"
-        " --epochs {output.epochs:q}"
+        COMMAND
 
 
 rule train_augmented:
     input:
-        settings=plan.policy_settings,
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
+        unpack(plan.tables("packed", "assignments")),
     output:
-        epochs=paths.run_table(AUGMENTED, "epochs"),
-        checkpoints=paths.run_table(AUGMENTED, "checkpoints"),
-        rolling_vog=paths.run_table(AUGMENTED, "rolling_vog"),
-        test_predictions=paths.run_table(AUGMENTED, "test_predictions"),
+        **paths.of_run(AUGMENTED, "epochs", "checkpoints", "rolling_vog", "test_predictions"),
         weights=directory(paths.weights(AUGMENTED)),
     log:
         paths.log(AUGMENTED),
@@ -112,26 +75,16 @@ rule train_augmented:
     resources:
         **demands.resources("augmented"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "train_augmented.py",
+        **stage("train_augmented", "seed", "policy", told_as=plan.policy_stage),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --seed {wildcards.seed} --policy {wildcards.policy} --packed {input.packed:q}"
-        " --assignments {input.assignments:q} --epochs {output.epochs:q}"
-        " --checkpoints {output.checkpoints:q} --rolling-vog {output.rolling_vog:q}"
-        " --test-predictions {output.test_predictions:q}"
+        COMMAND
 
 
 rule retrain:
     input:
-        settings=paths.settings("retrain"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
-        verdicts=paths.verdicts,
+        unpack(plan.tables("packed", "assignments", "verdicts")),
     output:
-        retrained=paths.run_table(RETRAIN, "retrained"),
+        **paths.of_run(RETRAIN, "retrained"),
     log:
         paths.log(RETRAIN),
     conda:
@@ -140,24 +93,16 @@ rule retrain:
     resources:
         **demands.resources("retrain"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "retrain.py",
+        **stage("retrain", "seed"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --seed {wildcards.seed} --packed {input.packed:q} --assignments {input.assignments:q}"
-        " --verdicts {input.verdicts:q} --retrained {output.retrained:q}"
+        COMMAND
 
 
 rule retrain_after_removal:
     input:
-        settings=paths.settings("retrain"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
-        scores=paths.scores,
+        unpack(plan.tables("packed", "assignments", "scores")),
     output:
-        retrained=paths.run_table(REMOVAL, "retrained"),
+        **paths.of_run(REMOVAL, "retrained"),
     log:
         paths.log(REMOVAL),
     conda:
@@ -166,11 +111,6 @@ rule retrain_after_removal:
     resources:
         **demands.resources("retrain"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "retrain_after_removal.py",
+        **stage("retrain_after_removal", "seed", told_as="retrain", count=lambda w: w.removed),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --seed {wildcards.seed} --count {wildcards.removed} --packed {input.packed:q}"
-        " --assignments {input.assignments:q} --scores {input.scores:q}"
-        " --retrained {output.retrained:q}"
+        COMMAND

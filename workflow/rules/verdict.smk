@@ -1,15 +1,11 @@
-# From scores and neighbours to verdicts. None of these rules sees the truth.
+# The checks, whose tables twotails/checks/registry.py names. None of these rules sees the truth.
 
 
 rule find_neighbours:
     input:
-        settings=paths.settings("find_neighbours"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
-        representations=plan.split_tables(SPLIT_A, "representations"),
+        unpack(plan.tables(*read_by("find_neighbours"))),
     output:
-        neighbours=paths.neighbours,
+        **paths.named(*given_by("find_neighbours")),
     log:
         paths.log("find_neighbours"),
     conda:
@@ -18,28 +14,16 @@ rule find_neighbours:
     resources:
         **demands.resources("score"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "find_neighbours.py",
+        **stage("find_neighbours"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --packed {input.packed:q} --assignments {input.assignments:q}"
-        " --representations {input.representations:q} --neighbours {output.neighbours:q}"
+        COMMAND
 
 
 rule weigh_labels:
     input:
-        settings=paths.settings("weigh_labels"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
-        scores=paths.scores,
-        neighbours=paths.neighbours,
-        representations=plan.split_tables(SPLIT_A, "representations"),
-        held_out=plan.split_tables(SPLIT_A, "held_out"),
+        unpack(plan.tables(*read_by("weigh_labels"))),
     output:
-        posteriors=paths.posteriors,
-        confusions=paths.confusions,
+        **paths.named(*given_by("weigh_labels")),
     log:
         paths.log("weigh_labels"),
     conda:
@@ -48,28 +32,16 @@ rule weigh_labels:
     resources:
         **demands.resources("score"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "weigh_labels.py",
+        **stage("weigh_labels"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --packed {input.packed:q} --assignments {input.assignments:q} --scores {input.scores:q}"
-        " --neighbours {input.neighbours:q} --representations {input.representations:q}"
-        " --held-out {input.held_out:q} --posteriors {output.posteriors:q}"
-        " --confusions {output.confusions:q}"
+        COMMAND
 
 
 rule score_rarity:
     input:
-        settings=paths.settings("score_rarity"),
-        packed=paths.packed,
-        packed_array=paths.packed_array,
-        assignments=paths.assignments,
-        neighbours=paths.neighbours,
-        posteriors=paths.posteriors,
-        representations=plan.split_tables(SPLIT_A, "representations"),
+        unpack(plan.tables(*read_by("score_rarity"))),
     output:
-        rarity=paths.rarity,
+        **paths.named(*given_by("score_rarity")),
     log:
         paths.log("score_rarity"),
     conda:
@@ -78,43 +50,24 @@ rule score_rarity:
     resources:
         **demands.resources("score"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "score_rarity.py",
+        **stage("score_rarity"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --packed {input.packed:q} --assignments {input.assignments:q}"
-        " --neighbours {input.neighbours:q} --posteriors {input.posteriors:q}"
-        " --representations {input.representations:q} --rarity {output.rarity:q}"
+        COMMAND
 
 
 rule diagnose:
     input:
-        settings=paths.settings("diagnose"),
-        assignments=paths.assignments,
-        packed=paths.packed,
-        duplicates=paths.duplicates,
-        scores=paths.scores,
-        vog=paths.vog,
-        posteriors=paths.posteriors,
-        rarity=paths.rarity,
+        unpack(plan.tables(*read_by("diagnose"))),
     output:
-        verdicts=paths.verdicts,
-        conflicts=paths.conflicts,
+        **paths.named(*given_by("diagnose")),
     log:
         paths.log("diagnose"),
-    localrule: True
     conda:
         CONDA
+    threads: demands.threads("score")
     resources:
-        real_cores=1,
+        **demands.resources("score"),
     params:
-        python=launcher.python,
-        script=SCRIPTS / "diagnose.py",
+        **stage("diagnose"),
     shell:
-        "{params.python:q} -Pm twotails.pipeline.warm {params.script:q}"
-        " --settings {input.settings:q} --log {log:q}"
-        " --assignments {input.assignments:q} --packed {input.packed:q}"
-        " --duplicates {input.duplicates:q} --scores {input.scores:q} --vog {input.vog:q}"
-        " --posteriors {input.posteriors:q} --rarity {input.rarity:q}"
-        " --verdicts {output.verdicts:q} --conflicts {output.conflicts:q}"
+        COMMAND

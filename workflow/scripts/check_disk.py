@@ -5,19 +5,28 @@ from pathlib import Path
 import torch
 
 from twotails.config.experiment import StageSettings
+from twotails.data.packed_file import open_packed
 from twotails.models.build import build_model
+from twotails.models.checkpoints import weight_bytes_of
 from twotails.models.rows import Rows
+from twotails.pipeline.disk import require_room
 from twotails.pipeline.stage import run_stage
 from twotails.progress import log
 from twotails.store.files import write_text
-from twotails.training.disk import require_room, weight_bytes_of
+from twotails.store.stored import InFile
 
 
 def main(
-    settings: StageSettings, *, packed: Path, assignments: Path, others: list[Path], forecast: Path
+    settings: StageSettings,
+    *,
+    packed: Path,
+    assignments: InFile,
+    forecast: Path,
+    others: list[Path] | None = None,
 ) -> None:
-    model = build_model(settings.model, Rows.load(packed, assignments, torch.device("cpu")), seed=0)
-    line = require_room(settings, weight_bytes_of(model), forecast.parent, others)
+    rows = Rows.of(open_packed(packed), assignments.read(), torch.device("cpu"))
+    weight_bytes = weight_bytes_of(build_model(settings.model, rows, seed=0))
+    line = require_room(settings, weight_bytes, forecast.parent, others or [])
     log.info("%s", line)
     write_text(forecast, line + "\n")
 

@@ -1,28 +1,25 @@
 """Measure each augmentation policy: its test accuracy, and how its VoG parts the strata."""
 
-from pathlib import Path
-
 from twotails.config.experiment import StageSettings
 from twotails.evaluation import measures
 from twotails.pipeline.stage import run_stage
-from twotails.store.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
-from twotails.store.tables.evaluation import ACCURACY, SEPARATION
+from twotails.store.stored import InFile
 
 
 def main(
     settings: StageSettings,
     *,
-    truth: Path,
-    test_examples: Path,
-    assignments: Path,
-    vog: Path,
-    test_predictions: list[Path],
-    accuracy: Path,
-    separation: Path,
+    truth: InFile,
+    test_examples: InFile,
+    assignments: InFile,
+    vog: InFile,
+    accuracy: InFile,
+    separation: InFile,
+    test_predictions: list[InFile] | None = None,
 ) -> None:
-    ACCURACY.write(accuracy, measures.accuracy(test_predictions, EXAMPLES.read(test_examples)))
-    ranks = measures.vog_by_stratum(vog, ASSIGNMENTS.read(assignments), TRUTH.read(truth))
-    SEPARATION.write(separation, measures.separation(ranks))
+    accuracy.write(measures.accuracy(test_predictions or [], test_examples.read()))
+    ranks = measures.vog_by_stratum(vog, assignments.read(), truth.read())
+    separation.write(measures.separation(ranks))
 
 
 if __name__ == "__main__":

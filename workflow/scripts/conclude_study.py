@@ -8,13 +8,14 @@ import pandas as pd
 from twotails.config.experiment import StageSettings
 from twotails.errors import UserError
 from twotails.pipeline.stage import run_stage
-from twotails.report.style import save_figures, use_style
+from twotails.report.style import house_style, save_figures
 from twotails.report.text_tables import write_as_text
 from twotails.store.files import atomic
 from twotails.store.tables.studies import CLAIMS, SIMULATION
 from twotails.studies.results import open_results
 
 
+@house_style()
 def main(
     settings: StageSettings,
     *,
@@ -25,7 +26,6 @@ def main(
     if settings.study.name is None:
         raise UserError("the settings must name the study, as `study.name`.")
     study = import_module(f"twotails.studies.{settings.study.name.replace('-', '_')}")
-    use_style()
     found = study.conclude(
         SIMULATION.read(simulation) if simulation else open_results(settings, tables.parents[1])
     )

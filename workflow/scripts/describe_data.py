@@ -10,16 +10,21 @@ from twotails.progress import log
 from twotails.report.description import describe_data
 from twotails.report.estimate import estimate_time
 from twotails.store.files import write_text
-from twotails.store.tables.data import EXAMPLES, INPUTS, SKIPPED
+from twotails.store.stored import InFile
 
 
 def main(
-    settings: StageSettings, *, examples: Path, test_inputs: Path, skipped: Path, description: Path
+    settings: StageSettings,
+    *,
+    examples: InFile,
+    test_inputs: InFile,
+    skipped: InFile,
+    description: Path,
 ) -> None:
-    labels, reading = EXAMPLES.read(examples, ["label"])["label"], EXAMPLES.notes(examples)
-    lines = describe_data(labels, SKIPPED.read(skipped), reading)
+    labels, reading = examples.read(["label"])["label"], examples.notes
+    lines = describe_data(labels, skipped.read(), reading)
     write_text(description, "\n".join(lines) + "\n")
-    sizes = {"examples": len(labels), "tests": INPUTS.count(test_inputs), "cores": cpu_count()}
+    sizes = {"examples": len(labels), "tests": len(test_inputs), "cores": cpu_count()}
     for line in [*lines, estimate_time(settings, kind=reading["kind"], **sizes)]:
         log.info("%s", line)
 

@@ -6,26 +6,25 @@ from twotails.config.experiment import StageSettings
 from twotails.evaluation.measures import vog_by_stratum
 from twotails.pipeline.stage import run_stage
 from twotails.report.gallery import draw_galleries
-from twotails.report.style import save_figures, use_style
+from twotails.report.style import house_style, save_figures
 from twotails.report.time_map import draw_time_map
 from twotails.report.vog_by_epoch import draw_vog_by_epoch, sketch_ranks
-from twotails.store.tables.data import ASSIGNMENTS, TRUTH
-from twotails.store.tables.scores import VERDICTS
+from twotails.store.stored import InFile
 
 
+@house_style()
 def main(
     settings: StageSettings,
     *,
-    truth: Path,
-    inputs: Path,
-    assignments: Path,
-    vog: Path,
-    verdicts: Path,
+    truth: InFile,
+    inputs: InFile,
+    assignments: InFile,
+    vog: InFile,
+    verdicts: InFile,
     figures: Path,
 ) -> None:
-    judged, known = VERDICTS.read(verdicts), TRUTH.read(truth)
-    ranks = sketch_ranks(vog_by_stratum(vog, ASSIGNMENTS.read(assignments), known))
-    use_style()
+    judged, known = verdicts.read(), truth.read()
+    ranks = sketch_ranks(vog_by_stratum(vog, assignments.read(), known))
     drawn = {"learning_vs_forgetting": draw_time_map(judged, known)}
     drawn |= draw_galleries(judged, inputs, size=settings.figures.gallery_size)
     if not ranks.empty:

@@ -3,28 +3,30 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.models.features import Shard, join_shards, write_features
+from twotails.models.features import Shard, join_shards
+from twotails.pipeline.embedding import embed_shard
 from twotails.pipeline.stage import run_stage
+from twotails.store.stored import InFile
 
 
 def main(
     settings: StageSettings,
     *,
-    inputs: Path,
-    test_inputs: Path,
-    features: Path,
-    test_features: Path,
+    inputs: InFile,
+    test_inputs: InFile,
+    features: InFile,
+    test_features: InFile,
     cache_dir: Path,
     threads: int = 1,
-    shards: list[Path] = [],  # noqa: B006 (never changed)
-    test_shards: list[Path] = [],  # noqa: B006
+    shards: list[InFile] | None = None,
+    test_shards: list[InFile] | None = None,
 ) -> None:
-    if shards:
-        join_shards(shards, features)
-        join_shards(test_shards, test_features)
+    if shards and test_shards:
+        features.copy_from(join_shards(shards))
+        test_features.copy_from(join_shards(test_shards))
     else:
         jobs = {inputs: features, test_inputs: test_features}
-        write_features(settings, jobs, cache_dir, threads, Shard())
+        embed_shard(settings, jobs, cache_dir, threads, Shard())
 
 
 if __name__ == "__main__":

@@ -3,23 +3,25 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.models.features import Shard, write_features
+from twotails.models.features import Shard
+from twotails.pipeline.embedding import embed_shard
 from twotails.pipeline.stage import run_stage
+from twotails.store.stored import InFile
 
 
 def main(
     settings: StageSettings,
     *,
     shard: int,
-    inputs: Path,
-    test_inputs: Path,
-    features: Path,
-    test_features: Path,
+    inputs: InFile,
+    test_inputs: InFile,
+    features: InFile,
+    test_features: InFile,
     cache_dir: Path,
     threads: int = 1,
 ) -> None:
     jobs = {inputs: features, test_inputs: test_features}
-    write_features(settings, jobs, cache_dir, threads, Shard(shard, settings.embed_shards))
+    embed_shard(settings, jobs, cache_dir, threads, Shard(shard, settings.embed_shards))
 
 
 if __name__ == "__main__":

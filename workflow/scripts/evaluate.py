@@ -1,31 +1,24 @@
 """Measure the scores and the verdicts against the truth."""
 
-from pathlib import Path
+from typing import Annotated
 
 from twotails.config.experiment import StageSettings
-from twotails.evaluation import measures
-from twotails.pipeline.stage import run_stage
-from twotails.store.tables.data import ASSIGNMENTS, TRUTH
-from twotails.store.tables.evaluation import DETECTION, VERDICT_COUNTS
-from twotails.store.tables.scores import SCORES, VERDICTS
+from twotails.evaluation.measures import evaluate
+from twotails.pipeline.stage import copy_tables, run_stage
+from twotails.store.shelf import Shelf
+from twotails.store.stored import InFile
+
+TABLES = ("truth", "assignments", "scores", "vog", "verdicts")
 
 
 def main(
     settings: StageSettings,
     *,
-    truth: Path,
-    assignments: Path,
-    scores: Path,
-    vog: Path,
-    verdicts: Path,
-    detection: Path,
-    verdict_counts: Path,
+    shelf: Annotated[Shelf, TABLES],
+    detection: InFile,
+    verdict_counts: InFile,
 ) -> None:
-    known, rows = TRUTH.read(truth), ASSIGNMENTS.read(assignments)
-    judged = VERDICTS.read(verdicts)
-    suspicion = measures.suspicion_scores(judged, SCORES.read(scores), vog, rows)
-    DETECTION.write(detection, measures.detection(suspicion, known))
-    VERDICT_COUNTS.write(verdict_counts, measures.verdict_counts(judged, known))
+    copy_tables(evaluate(shelf), detection=detection, verdict_counts=verdict_counts)
 
 
 if __name__ == "__main__":

@@ -4,14 +4,13 @@ from pathlib import Path
 
 from twotails.checks.duplicates import find_duplicates
 from twotails.config.experiment import StageSettings
-from twotails.data.packing import Packed
+from twotails.data.packed_file import open_packed
 from twotails.pipeline.stage import run_stage
-from twotails.store.tables.data import DUPLICATES, INPUTS
+from twotails.store.stored import InFile
 
 
-def main(settings: StageSettings, *, inputs: Path, packed: Path, duplicates: Path) -> None:
-    hashes = INPUTS.read(inputs, ["example_id", "content_hash"])
-    DUPLICATES.write(duplicates, find_duplicates(hashes, Packed.open(packed)))
+def main(settings: StageSettings, *, inputs: InFile, packed: Path, duplicates: InFile) -> None:
+    duplicates.copy_from(find_duplicates(inputs, open_packed(packed)))
 
 
 if __name__ == "__main__":

@@ -2,31 +2,29 @@
 
 from pathlib import Path
 
-from twotails.config.experiment import StageSettings
-from twotails.data.ingest import read_dataset
-from twotails.pipeline.stage import run_stage
+from twotails.config.experiment import StageSettings, default_cache
+from twotails.data.ingest import read_dataset, shelve
+from twotails.pipeline.stage import copy_tables, run_stage
 from twotails.pipeline.stamps import record_linked_files
-from twotails.store.tables.data import EXAMPLES, SKIPPED
+from twotails.store.stored import InFile
 
 
 def main(
     settings: StageSettings,
     *,
-    examples: Path,
-    inputs: Path,
-    test_examples: Path,
-    test_inputs: Path,
-    skipped: Path,
+    examples: InFile,
+    inputs: InFile,
+    test_examples: InFile,
+    test_inputs: InFile,
+    skipped: InFile,
     linked_files: Path | None = None,
+    cache_dir: Path | None = None,
 ) -> None:
     data_dir = Path(settings.data_dir) if settings.data_dir else None
     dataset = read_dataset(settings.data, inputs=inputs, test_inputs=test_inputs, data_dir=data_dir)
-    notes = {"kind": dataset.kind, "layout": dataset.layout, "warnings": dataset.warnings}
-    EXAMPLES.write(examples, dataset.examples, notes)
-    EXAMPLES.write(test_examples, dataset.test_examples)
-    SKIPPED.write(skipped, dataset.skipped)
+    copy_tables(shelve(dataset), examples=examples, test_examples=test_examples, skipped=skipped)
     if linked_files:
-        record_linked_files(linked_files, dataset.linked_files)
+        record_linked_files(linked_files, dataset.linked_files, cache_dir or default_cache())
 
 
 if __name__ == "__main__":

@@ -1,39 +1,30 @@
 """Record the resolved settings, the versions of the packages and a hash of the data."""
 
 import json
-import platform
-from importlib.metadata import version
+import os
 from pathlib import Path
+from typing import Annotated
 
-from twotails import __version__
 from twotails.config.experiment import StageSettings
+from twotails.pipeline import COMMAND_VARIABLE
 from twotails.pipeline.stage import run_stage
-from twotails.store.files import hash_text, write_text
-from twotails.store.tables.data import ASSIGNMENTS, INPUTS
-
-# Those whose version can change a result.
-PACKAGES = ("faiss-cpu", "numpy", "pandas", "pillow", "pyarrow", "scipy", "torch", "transformers")
+from twotails.report.needs import FOR_RECORD
+from twotails.report.record import record_run
+from twotails.store.files import write_text
+from twotails.store.shelf import Shelf
 
 
 def main(
     settings: StageSettings,
     *,
+    shelf: Annotated[Shelf, FOR_RECORD],
     config: str,
-    threads: int,
-    inputs: Path,
-    assignments: Path,
     record: Path,
+    threads: int,
+    training_threads: int | None = None,
 ) -> None:
-    contents = INPUTS.read(inputs, ["example_id", "content_hash"])
-    labelled = ASSIGNMENTS.read(assignments, ["example_id", "label"]).merge(contents)
-    facts = {
-        "config": json.loads(config),
-        "data_sha256": hash_text(labelled.to_csv(index=False, lineterminator="\n")),
-        "threads": threads,
-        "platform": platform.platform(),
-        "versions": {"python": platform.python_version(), "twotails": __version__}
-        | {name: version(name) for name in PACKAGES},
-    }
+    command, threads = os.environ.get(COMMAND_VARIABLE), training_threads or threads
+    facts = record_run(shelf, json.loads(config), threads=threads, command=command)
     write_text(record, json.dumps(facts, indent=2) + "\n")
 
 

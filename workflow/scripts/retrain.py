@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from twotails.config.experiment import StageSettings
-from twotails.evaluation.variants import make_variants
+from twotails.data.packed_file import open_packed
 from twotails.pipeline.stage import run_stage
-from twotails.store.tables.data import ASSIGNMENTS, PACKED
+from twotails.store.shelf import Shelf
+from twotails.store.stored import InFile
 from twotails.store.tables.runs import RETRAINED
-from twotails.store.tables.scores import VERDICTS
 
 
 def main(
@@ -15,30 +15,22 @@ def main(
     *,
     seed: int,
     packed: Path,
-    assignments: Path,
-    verdicts: Path,
-    retrained: Path,
+    assignments: InFile,
+    verdicts: InFile,
+    retrained: InFile,
 ) -> None:
-    if not PACKED.read(packed, ["is_test"])["is_test"].any():
-        RETRAINED.write(retrained, RETRAINED.empty())
+    shelf = Shelf({"packed": open_packed(packed), "assignments": assignments, "verdicts": verdicts})
+    if shelf.require("packed").test.empty:
+        retrained.write(RETRAINED.empty())
         return
     # Imported here, since most audits have no test set and so need no torch.
+    from twotails.evaluation.retraining import retrain_variants
     from twotails.models.devices import start_device
-    from twotails.models.rows import Rows
-    from twotails.training.retraining import retrain
     from twotails.training.state import resumable
 
-    rows = Rows.load(packed, assignments, start_device(settings.device))
-    variants = make_variants(
-        ASSIGNMENTS.read(assignments),
-        VERDICTS.read(verdicts),
-        seed=seed,
-        rare_repeats=settings.retrain.rare_repeats,
-    )
-    with resumable(
-        retrained.parent, settings, {"seed": seed}, [packed, assignments, verdicts]
-    ) as run:
-        RETRAINED.write(retrained, retrain(rows, variants, settings, run, seed=seed))
+    device, files = start_device(settings.device), [packed, assignments.path, verdicts.path]
+    with resumable(retrained.path.parent, settings, {"seed": seed}, files) as run:
+        retrained.copy_from(retrain_variants(shelf, settings, run, device, seed=seed))
 
 
 if __name__ == "__main__":

@@ -1,26 +1,20 @@
 """Learning time, forgetting time and the other scores of the recorded curves."""
 
-from pathlib import Path
-
 from twotails.config.experiment import StageSettings
 from twotails.dynamics.scores import score_examples
 from twotails.pipeline.stage import run_stage
-from twotails.store.tables.data import ASSIGNMENTS
-from twotails.store.tables.runs import DYNAMICS
-from twotails.store.tables.scores import SCORES
+from twotails.store.stored import InFile
 
 
 def main(
     settings: StageSettings,
     *,
-    assignments: Path,
-    split_a: list[Path],
-    split_b: list[Path],
-    scores: Path,
+    assignments: InFile,
+    split_a: list[InFile],
+    split_b: list[InFile],
+    scores: InFile,
 ) -> None:
-    table = score_examples(ASSIGNMENTS.read(assignments), split_a, split_b)
-    fits = [DYNAMICS.notes(path) for path in sorted(split_a)]
-    SCORES.write(scores, table, {"split_a": fits})
+    scores.copy_from(score_examples(assignments.read(), split_a, split_b))
 
 
 if __name__ == "__main__":

@@ -2,20 +2,15 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from twotails.config.experiment import StageSettings
 from twotails.config.training import Policy
-from twotails.dynamics.vog_checkpoints import definition
-from twotails.models.build import build_model
+from twotails.data.packed_file import open_packed
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
-from twotails.pipeline.stage import run_stage
-from twotails.store.tables.runs import EPOCHS, RAW_VOG, TEST_PREDICTIONS
-from twotails.training.observers import predict
-from twotails.training.policies import build_policy
+from twotails.pipeline.stage import copy_tables, run_stage
+from twotails.store.stored import InFile
+from twotails.training.augmented import train_augmented
 from twotails.training.state import resumable
-from twotails.training.trainer import Trainer
 
 
 def main(
@@ -24,37 +19,18 @@ def main(
     seed: int,
     policy: Policy,
     packed: Path,
-    assignments: Path,
-    epochs: Path,
+    assignments: InFile,
+    epochs: InFile,
     checkpoints: Path,
-    rolling_vog: Path,
-    test_predictions: Path,
+    rolling_vog: InFile,
+    test_predictions: InFile,
 ) -> None:
-    rows = Rows.load(packed, assignments, start_device(settings.device))
-    model = build_model(settings.model, rows, seed=seed)
-    notes = {"run": policy, "seed": seed, "half": None}
-    with resumable(epochs.parent, settings, notes, [packed, assignments]) as run:
-        trainer = Trainer(
-            model,
-            rows,
-            settings.augmented,
-            "augmented",
-            seed,
-            run,
-            build_policy(policy, rows, settings.augmented, settings.vog, run),
-            checkpoint_every=settings.checkpoints.every,
-        )
-        history = trainer.train()
-        predictions = {
-            "example_id": rows.inputs.packed.test["example_id"],
-            "predicted_label": predict(model, rows.test_rows(), settings.augmented.batch_size),
-        }
-
-        run.publish_checkpoints(checkpoints, trainer.kept_epochs(history), notes)
-        scored_epochs = len(history) if policy == "rolling" else 0
-        run.publish_table(RAW_VOG, rolling_vog, scored_epochs, definition(settings.vog))
-        TEST_PREDICTIONS.write(test_predictions, predictions, notes)
-        EPOCHS.write(epochs, pd.DataFrame(history), notes)
+    rows = Rows.of(open_packed(packed), assignments.read(), start_device(settings.device))
+    which, files = {"seed": seed, "policy": policy}, [packed, assignments.path]
+    with resumable(checkpoints.parent, settings, which, files) as run:
+        made = train_augmented(rows, settings, run, seed=seed, policy=policy)
+        run.publish_checkpoints(checkpoints, made["epochs"].notes)
+        copy_tables(made, rolling_vog=rolling_vog, test_predictions=test_predictions, epochs=epochs)
 
 
 if __name__ == "__main__":

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from twotails.config.experiment import StageSettings
 from twotails.data.halves import assign, keys_of_units
+from twotails.data.packed_file import open_packed
 from twotails.models.devices import start_device
 from twotails.models.rows import Rows
 from twotails.pipeline.stage import run_stage
 from twotails.seeds import derive_seed
-from twotails.store.tables.data import DUPLICATES, EXAMPLES
-from twotails.store.tables.runs import SUBSET_HITS
+from twotails.store.stored import InFile
 from twotails.training.state import resumable
 from twotails.training.subsets import held_out_hits
 
@@ -19,15 +19,16 @@ def main(
     *,
     round: int,
     packed: Path,
-    examples: Path,
-    duplicates: Path,
-    hits: Path,
+    examples: InFile,
+    duplicates: InFile,
+    hits: InFile,
 ) -> None:
-    labelled, seed = EXAMPLES.read(examples, ["example_id", "label", "group"]), derive_seed(round)
-    halves = assign(labelled, keys_of_units(labelled, DUPLICATES.read(duplicates)), seed)
-    rows = Rows.of(packed, halves, start_device(settings.device))
-    with resumable(hits.parent, settings, {"round": round}, [packed, examples, duplicates]) as run:
-        SUBSET_HITS.write(hits, halves.merge(held_out_hits(rows, settings, run, seed=seed)))
+    labelled, seed = examples.read(["example_id", "label", "group"]), derive_seed(round)
+    halves = assign(labelled, keys_of_units(labelled, duplicates.read()), seed)
+    rows = Rows.of(open_packed(packed), halves, start_device(settings.device))
+    files = [packed, examples.path, duplicates.path]
+    with resumable(hits.path.parent, settings, {"round": round}, files) as run:
+        hits.write(halves.merge(held_out_hits(rows, settings, run, seed=seed)))
 
 
 if __name__ == "__main__":

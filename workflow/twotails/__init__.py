@@ -7,6 +7,10 @@ __version__ = "0.1.0"
 
 # Each is imported on first use, so that `import twotails` loads neither torch nor pandas.
 _MODULES = {
+    "audit": "api.call",
+    "load": "api.result",
+    "Audit": "api.result",
+    "UserError": "errors",
     "Recorder": "dynamics.own.recorder",
     "RecorderCallback": "dynamics.own.trainer_callback",
     "forgetting_time": "dynamics.own.times",

@@ -20,6 +20,19 @@ def is_disk_full(error: BaseException) -> bool:
     return is_out_of_room or isinstance(error, DiskFullError)
 
 
+def as_user_error(error: UserError | OSError) -> UserError:
+    if isinstance(error, UserError):
+        return error
+    return disk_full(error.filename) if is_disk_full(error) else UserError(str(error))
+
+
+def disk_full(file: object = None) -> DiskFullError:
+    return DiskFullError(
+        f"the disk is full, so {file or 'the results'} could not be written. Make room and run "
+        "again: finished stages and epochs are kept."
+    )
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that points from an unknown word to the nearest known one, or lists them all."""
     choices = list(known)

@@ -6,11 +6,11 @@ from datetime import timedelta
 
 log = logging.getLogger("twotails")
 
-SECONDS_BETWEEN_SHOWN_LINES = 5
+SECONDS_BEFORE_FIRST_LINE, LONGEST_SILENCE = 10, 60
 
 
 class Progress:
-    """Logs every step, and shows one on the terminal every few seconds."""
+    """Logs every step, and shows ever fewer of them on the terminal."""
 
     def __init__(self, unit: str, total: int, done: int = 0) -> None:
         self.unit = unit
@@ -23,7 +23,8 @@ class Progress:
         now = time.monotonic()
         seconds_per_step = (now - self.started) / max(self.done - self.done_at_start, 1)
         left = timedelta(seconds=round(seconds_per_step * max(self.total - self.done, 0)))
-        is_shown = now - self.last_shown >= SECONDS_BETWEEN_SHOWN_LINES
+        silence = max(SECONDS_BEFORE_FIRST_LINE, 2 * (self.last_shown - self.started))
+        is_shown = now - self.last_shown >= min(silence, LONGEST_SILENCE)
         if is_shown:
             self.last_shown = now
         parts = [f"{self.unit} {self.done:,}/{self.total:,}", detail, f"{left} left"]

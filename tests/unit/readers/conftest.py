@@ -5,6 +5,7 @@ import pytest
 from twotails.config.data import Data
 from twotails.data.ingest import read_dataset
 from twotails.errors import UserError
+from twotails.store.stored import InFile
 from twotails.store.tables.data import INPUTS
 
 
@@ -19,7 +20,8 @@ def read(outputs):
     """Reads a path, checks that the stored inputs match the examples, and gives plain values."""
 
     def read(path=None, **settings):
-        dataset = read_dataset(Data(path=path and str(path), **settings), **outputs)
+        tables = {name: InFile(INPUTS, file) for name, file in outputs.items()}
+        dataset = read_dataset(Data(path=path and str(path), **settings), **tables)
         inputs, test_inputs = (INPUTS.read_arrow(file).to_pydict() for file in outputs.values())
         assert inputs["example_id"] == list(dataset.examples["example_id"])
         assert test_inputs["example_id"] == list(dataset.test_examples["example_id"])

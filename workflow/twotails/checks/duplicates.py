@@ -3,12 +3,14 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
+from twotails.checks.evidence import Evidence
 from twotails.data.halves import link, pairs_sharing
 from twotails.data.neighbours import centred_unit_length, nearest
 from twotails.data.packing import Packed
 from twotails.data.vectors import FEW_DIMENSIONS
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.data import CONFLICTS, DUPLICATES
 
 USUAL_RANK = 10
 # Near means this much closer than an example's tenth neighbour usually is, and no further than:
@@ -20,8 +22,8 @@ THUMBNAIL_SIDE = 16
 TOKEN_BUCKETS = 512
 
 
-def find_duplicates(inputs: pd.DataFrame, packed: Packed) -> pd.DataFrame:
-    """The duplicates table, from `example_id` and `content_hash`."""
+def find_duplicates(contents: Stored, packed: Packed) -> Stored:
+    inputs = contents.read(["example_id", "content_hash"])
     distinct = np.flatnonzero(~inputs["content_hash"].duplicated())
     positions = packed.positions(inputs["example_id"].iloc[distinct])
     sketches = packed.gather(positions, partial(_sketch, kind=packed.kind))
@@ -35,7 +37,7 @@ def find_duplicates(inputs: pd.DataFrame, packed: Packed) -> pd.DataFrame:
         first_id=inputs.groupby(sets)["example_id"].transform("first"),
         is_exact=inputs["content_hash"].duplicated(keep=False),
     )
-    return table[np.bincount(sets)[sets] > 1]
+    return hold(DUPLICATES, table[np.bincount(sets)[sets] > 1])
 
 
 def _near_pairs(sketches: np.ndarray) -> np.ndarray:
@@ -66,7 +68,7 @@ def _sketch(inputs: np.ndarray, kind: str) -> np.ndarray:
     return inputs.reshape(len(inputs), -1).astype(np.float32)
 
 
-def find_conflicts(duplicates: pd.DataFrame, examples: pd.DataFrame) -> pd.DataFrame:
+def find_conflicts(evidence: Evidence) -> Stored:
     """The duplicates whose set holds more than one label."""
-    labelled = duplicates.merge(examples[["example_id", "label"]], on="example_id")
-    return labelled[labelled.groupby("first_id")["label"].transform("nunique") > 1]
+    labelled = evidence.tables.read("duplicates").merge(evidence.examples[["example_id", "label"]])
+    return hold(CONFLICTS, labelled[labelled.groupby("first_id")["label"].transform("nunique") > 1])

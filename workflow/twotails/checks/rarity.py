@@ -1,15 +1,15 @@
 """How little company an example has in its own class."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from twotails.checks.neighbour_table import read_neighbours
+from twotails.checks.evidence import Evidence
 from twotails.checks.spaces import Space
 from twotails.checks.subgroups import log_subgroup_size
 from twotails.data.neighbours import centred_unit_length, nearest
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.scores import RARITY
 
 SMOOTHING_NEIGHBOURS = 5
 # A subgroup that is smaller than this must look beyond itself for so many neighbours.
@@ -18,13 +18,20 @@ TRUSTED_BELOW = 0.1
 SUBGROUP_WEIGHT = 0.3
 
 
-def score_rarity(examples: pd.DataFrame, neighbours: Path, spaces: list[Space]) -> np.ndarray:
+def score_rarity(evidence: Evidence) -> Stored:
+    examples, close = (
+        evidence.examples_with("posteriors"),
+        evidence.neighbours(SMOOTHING_NEIGHBOURS),
+    )
+    return hold(RARITY, examples.assign(rarity=rarity_of(examples, close, evidence.spaces())))
+
+
+def rarity_of(examples: pd.DataFrame, close: pd.DataFrame, spaces: list[Space]) -> np.ndarray:
     """Distance from the trusted examples of its class, and smallness of its cluster; z-scored.
 
     Each example first moves halfway to its nearest neighbours. That draws an odd member of a
     common subgroup back in, and leaves a small subgroup where it is. Higher is rarer.
     """
-    close = read_neighbours(neighbours, examples["example_id"], SMOOTHING_NEIGHBOURS)
     shares = (1 / np.bincount(close["query"])[close["query"]]).astype(np.float32)
     means = csr_array((shares, (close["query"], close["neighbour"])), shape=(len(examples),) * 2)
     units, labels = examples["unit"].to_numpy(), examples["label"].to_numpy()

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from twotails.data.neighbours import centred_unit_length
 from twotails.data.packing import Packed
-from twotails.store.tables.runs import REPRESENTATIONS
+from twotails.dynamics.curves import by_seed_and_half
+from twotails.store.stored import Stored
 from twotails.store.tables.vectors import to_matrix
 
 
@@ -28,17 +28,18 @@ class Space:
         )
 
 
-def open_spaces(examples: pd.DataFrame, packed: Path, representations: list[Path]) -> list[Space]:
+def open_spaces(
+    examples: pd.DataFrame, packed: Packed, representations: list[Stored]
+) -> list[Space]:
     """The embeddings where there are any, else what the split-A networks made of the inputs."""
-    inputs = Packed.open(packed)
-    if inputs.kind != "features":
+    if packed.kind != "features":
         return _network_spaces(examples, representations)
     scale = partial(centred_unit_length, centre=np.zeros(1))
-    features = inputs.gather(inputs.positions(examples["example_id"]), scale)
+    features = packed.gather(packed.positions(examples["example_id"]), scale)
     return [Space(features, np.arange(len(examples)))]
 
 
-def _network_spaces(examples: pd.DataFrame, representations: list[Path]) -> list[Space]:
+def _network_spaces(examples: pd.DataFrame, representations: list[Stored]) -> list[Space]:
     """A space for each half, from the networks that trained on the other one.
 
     A network pulls its own training examples towards their labels, right or wrong.
@@ -46,9 +47,9 @@ def _network_spaces(examples: pd.DataFrame, representations: list[Path]) -> list
     spaces = []
     for half in (0, 1):
         views = []
-        for path in sorted(representations):
-            if REPRESENTATIONS.notes(path)["half"] != half:
-                table = REPRESENTATIONS.read_arrow(path)
+        for (_, trained_half), run in by_seed_and_half(representations).items():
+            if trained_half != half:
+                table = run.arrow()
                 order = pd.Index(table["row_id"].to_numpy()).get_indexer(examples["row_id"])
                 views.append(centred_unit_length(to_matrix(table["features"])[order]))
         features = np.hstack(views) / np.float32(len(views) ** 0.5)

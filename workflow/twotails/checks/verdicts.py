@@ -3,7 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from twotails.checks.evidence import Evidence
+from twotails.checks.warnings import warn_of_thin_evidence
 from twotails.config.scores import Verdicts
+from twotails.dynamics.vog_ranks import final_vog
+from twotails.store.digest import data_digest
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.scores import VERDICTS
 
 ACTIONS = {
     "mislabeled": "relabel",
@@ -17,6 +23,23 @@ LOWEST_CUT = 0.4
 DOUBTED = 0.25
 # Some examples rank last in any data. These keep easy ones from being called hard for it.
 EARLY_EPOCHS, SURE = 2, 0.9
+
+
+def give_verdicts(evidence: Evidence) -> Stored:
+    tables, settings = evidence.tables, evidence.settings
+    finals = final_vog(tables["vog"], tables.read("assignments"))
+    vog = finals[(finals["run"] == "split_a") & (finals["target"] == settings.vog.target)]
+    examples = evidence.examples_with("scores", "posteriors", "rarity")
+    table = diagnose(examples.merge(vog, on="example_id", validate="1:1"), settings.verdicts)
+
+    notes = tables["posteriors"].notes | expected_precision_and_recall(table)
+    fits, own_error = tables["scores"].notes["split_a"], notes.get("own_error") or 0
+    of_inputs = evidence.packed.notes["warnings"]
+    notes["warnings"] = of_inputs + warn_of_thin_evidence(table, fits, own_error)
+    notes["mislabeled_cut"] = choose_cut(table["p_mislabeled"], settings.verdicts)
+    if "inputs" in tables:
+        notes["data_sha256"] = data_digest(tables["inputs"], tables["assignments"])
+    return hold(VERDICTS, table, notes)
 
 
 def choose_cut(p_mislabeled: pd.Series, settings: Verdicts) -> float:

@@ -6,7 +6,9 @@ from twotails.cli.options import to_config
 from twotails.cli.workflow import print_summaries, run_workflow
 from twotails.config.experiment import Config
 from twotails.data.ingest import list_data
-from twotails.pipeline.stamps import check_sources
+from twotails.data.readers.splits import open_splits
+from twotails.data.sources import check_sources
+from twotails.modalities.registry import MODALITIES
 
 SHARD_ROWS, MOST_SHARDS = 20_000, 16
 
@@ -17,12 +19,14 @@ def run(arguments: argparse.Namespace) -> None:
     experiment = config.experiments[0]
     check_sources(experiment.data, arguments.out)
     # Snakemake deletes a stage's outputs before it runs, so a typo would undo a finished audit.
-    listing = list_data(experiment.data)[1]
+    listing = list_data(experiment.data, open_splits(experiment.data))[0]
+    modality = MODALITIES[listing.kind]
+    modality.require_fit(experiment.model)
     # With or without --slurm, since another number of shards would run the audit again.
     if (shards := min(len(listing.rows) // SHARD_ROWS, MOST_SHARDS)) > 1:
         if not experiment.model.embeds:  # A head is scored in seconds.
             given["experiments"][0].setdefault("vog", {}).setdefault("shards", shards)
-        elif listing.kind != "features":
+        elif modality.encoder:
             given.setdefault("embed_shards", shards)
     del listing
     flags = arguments.snakemake_flags

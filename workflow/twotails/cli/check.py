@@ -9,7 +9,7 @@ from joblib import cpu_count
 from twotails.cli.options import in_flags, to_config
 from twotails.config.experiment import Config
 from twotails.data.ingest import read_dataset
-from twotails.pipeline.stamps import check_sources
+from twotails.data.sources import check_sources
 from twotails.progress import log
 from twotails.report.description import describe_data
 from twotails.report.estimate import estimate_time

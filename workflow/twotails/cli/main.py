@@ -8,7 +8,7 @@ from typing import get_args
 
 from twotails.cli.options import add_data_options, add_model_options, add_set_option, in_flags
 from twotails.config.names import Scale, StudyName
-from twotails.errors import ERROR_MARK, UserError
+from twotails.errors import ERROR_MARK, UserError, as_user_error
 
 TO_SNAKEMAKE = "Flags after -- go to Snakemake."
 
@@ -88,7 +88,7 @@ def main() -> None:
     try:
         import_module(f"twotails.cli.{arguments.command}").run(arguments)
     except (UserError, OSError) as error:
-        sys.exit(f"{ERROR_MARK}{in_flags(str(error))}")
+        sys.exit(f"{ERROR_MARK}{in_flags(str(as_user_error(error)))}")
     except KeyboardInterrupt:
         print("\ntwotails: stopped. The same command goes on from here.", file=sys.stderr)
         sys.exit(130)

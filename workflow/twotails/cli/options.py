@@ -17,6 +17,7 @@ COLUMN_FLAGS = {
     "truth_column": "the right labels, only to measure the verdicts",
 }
 DATA_FLAGS = (*COLUMN_FLAGS, "test", "limit", "first")
+EXPORT_FLAGS = ("to", "decisions", "cut", "accept_rest", "drop", "links", "overwrite")
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -51,12 +52,14 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 def to_config(arguments: argparse.Namespace) -> dict[str, Any]:
     """A config of one experiment, whose paths hold in any working folder."""
+    from twotails.config.model import model_named
+
     flags = vars(arguments)
     data = {key: flags[key] for key in ("path", *DATA_FLAGS) if flags[key] is not None}
     experiment: dict[str, Any] = {
         "name": "audit",
         "data": data,
-        "model": _model(flags.get("model")),
+        "model": model_named(flags["model"]) if flags.get("model") else {},
     }
     if flags.get("self_check"):
         experiment["self_check"] = True
@@ -86,7 +89,7 @@ def with_assignments(config: dict[str, Any], assignments: list[str]) -> dict[str
 
 def in_flags(message: str) -> str:
     """A message that names config keys, with each as the command line takes it."""
-    names = {key: _flag(key) for key in DATA_FLAGS}
+    names = {key: _flag(key) for key in (*DATA_FLAGS, *EXPORT_FLAGS)}
     names |= {
         "path": "PATH",
         "data_dir": "--data",
@@ -111,15 +114,6 @@ def _value(text: str) -> str | list[str]:
 
 def _flag(key: str) -> str:
     return f"--{key.replace('_', '-')}"
-
-
-def _model(name: str | None) -> dict[str, str]:
-    from twotails.config.model import BUILT_IN_MODELS
-
-    if name is None:
-        return {}
-    is_backbone = name not in BUILT_IN_MODELS and (":" not in name or Path(name).is_dir())
-    return {"backbone" if is_backbone else "name": name}
 
 
 def _make_paths_absolute(config: dict[str, Any]) -> None:

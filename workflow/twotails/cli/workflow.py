@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -18,11 +19,12 @@ from joblib import cpu_count
 from twotails.cli.options import in_flags
 from twotails.config.experiment import Config
 from twotails.errors import ERROR_MARK, UserError
-from twotails.progress import SECONDS_BETWEEN_SHOWN_LINES
+from twotails.pipeline import COMMAND_VARIABLE
 from twotails.store.files import write_text
 from twotails.store.paths import Paths, project_root
 
 HEADER = "# Written by the twotails command, which writes it anew on every run.\n"
+SECONDS_BETWEEN_SHOWN_LINES = 5
 STEPS_LINE = re.compile(r"\d+ of \d+ steps")
 STAGE_LINE = re.compile(r"\[[\w.-]+ [\w./-]+\] ")
 
@@ -51,6 +53,7 @@ def run_workflow(
     else:
         command += ["--cores", str(cores or cpu_count()), "--scheduler", "greedy"]
     command += ["--configfile", config_file.name, *flags]
+    os.environ[COMMAND_VARIABLE] = shlex.join(["twotails", *sys.argv[1:]])
     out.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(out / ".lock", blocking=False):

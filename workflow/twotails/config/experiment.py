@@ -27,7 +27,11 @@ from twotails.config.training import RECIPES, Augmented, Checkpoints, Cscores, P
 
 Device = Literal["auto", "cpu", "cuda", "mps"]
 
-SELF_CHECK_SHARE = 0.05
+SELF_CHECK_SHARE, SELF_CHECK_SUFFIX = 0.05, "-self-check"
+
+
+def default_cache() -> Path:
+    return Path(os.environ.get("TWOTAILS_CACHE") or user_cache_dir("twotails")).expanduser()
 
 
 class Experiment(Settings):
@@ -99,7 +103,7 @@ class Experiment(Settings):
 
     def self_check_copy(self) -> Self:
         changes = {
-            "name": f"{self.name}-self-check",
+            "name": self.name + SELF_CHECK_SUFFIX,
             "self_check": False,
             "stratify": Stratify(
                 kind="flips", flip_share=SELF_CHECK_SHARE, seed=self.stratify.seed
@@ -157,8 +161,7 @@ class Config(Settings):
 
     @property
     def cache_folder(self) -> Path:
-        given = self.cache_dir or os.environ.get("TWOTAILS_CACHE") or user_cache_dir("twotails")
-        return Path(given).expanduser().absolute()
+        return Path(self.cache_dir or default_cache()).expanduser().absolute()
 
     @property
     def makes_up_data(self) -> bool:

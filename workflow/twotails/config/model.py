@@ -6,15 +6,11 @@ from typing import Self
 from pydantic import Field, PositiveInt, model_validator
 
 from twotails.config.base import Settings
-from twotails.errors import UserError, suggest
+from twotails.errors import suggest
 
 BUILT_IN_MODELS = ("pretrained", "finetune", "small_cnn", "resnet9", "wide_resnet", "mlp")
 CONVOLUTIONAL = ("small_cnn", "resnet9", "wide_resnet")
-DEFAULT_BACKBONES = {
-    "image": "facebook/dinov2-small",
-    "text": "intfloat/e5-small-v2",
-    "finetune": "distilbert/distilbert-base-uncased",
-}
+FINETUNED_BACKBONE = "distilbert/distilbert-base-uncased"
 
 
 class Model(Settings):
@@ -61,18 +57,8 @@ class Model(Settings):
         nearby = Path(f"{module.replace('.', '/')}.py")
         return nearby if module and nearby.is_file() else None
 
-    def require_fit_for(self, kind: str) -> None:
-        """`kind` is what the data holds: `image`, `text` or `features`."""
-        if self.name in CONVOLUTIONAL:
-            fits = kind == "image"
-        else:
-            fits = self.embeds or (kind == "text") == (self.name == "finetune")
-        if not fits:
-            held = {"image": "images", "text": "text", "features": "embeddings"}[kind]
-            raise UserError(
-                f"the model {self.name!r} cannot take {held}. "
-                "Leave out `model.name` to use the default."
-            )
 
-    def backbone_for(self, kind: str) -> str:
-        return self.backbone or DEFAULT_BACKBONES["finetune" if self.name == "finetune" else kind]
+def model_named(name: str) -> dict[str, str]:
+    """The settings that one word stands for: a model of ours or the user's, else a backbone."""
+    is_backbone = name not in BUILT_IN_MODELS and (":" not in name or Path(name).is_dir())
+    return {"backbone" if is_backbone else "name": name}

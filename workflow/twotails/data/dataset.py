@@ -1,16 +1,14 @@
 """What reading a user's data gives."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import pandas as pd
-
-Kind = Literal["image", "text", "features"]
 
 
 @dataclass(frozen=True)
 class Dataset:
-    kind: Kind
+    kind: str
+    """The name of its modality."""
     examples: pd.DataFrame
     """The usable examples, with the columns of `EXAMPLES`."""
     test_examples: pd.DataFrame

@@ -1,8 +1,8 @@
 """Read a data set, decode every input, and keep the examples that can be used."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pyarrow as pa
@@ -16,45 +16,45 @@ from twotails.data.readers.scan import Scan, scan
 from twotails.data.readers.selection import narrow, select
 from twotails.data.readers.splits import Splits, open_splits
 from twotails.errors import UserError
-from twotails.store.files import remove
+from twotails.store.stored import Stored, hold
 from twotails.store.tables.data import EXAMPLES, INPUTS, SKIPPED
 
 
 def read_dataset(
     settings: Data,
+    open_data: Callable[[], Splits] | None = None,
     *,
-    inputs: Path | None = None,
-    test_inputs: Path | None = None,
+    inputs: Stored | None = None,
+    test_inputs: Stored | None = None,
     data_dir: Path | None = None,
 ) -> Dataset:
-    """Where paths are given, the inputs are streamed there, in the order of the examples."""
+    """Reads what the settings point to, unless told otherwise. Fills any tables of inputs."""
     try:
-        if settings.test_share and test_inputs and not inputs:
-            with TemporaryDirectory() as scratch:  # Held-out inputs are cut from all the inputs.
-                return _read(settings, Path(scratch, "inputs.parquet"), test_inputs, data_dir)
-        return _read(settings, inputs, test_inputs, data_dir)
+        return _read(
+            settings,
+            open_data() if open_data else open_splits(settings, data_dir),
+            inputs,
+            test_inputs,
+        )
     except BaseException as error:
-        for path in filter(None, (inputs, test_inputs)):
-            remove(path)
+        for table in filter(None, (inputs, test_inputs)):
+            table.clear()
         if isinstance(error, PermissionError):
             raise UserError(f"No access to {error.filename}. Check its permissions.") from error
         raise
 
 
-def list_data(
-    settings: Data, data_dir: Path | None = None
-) -> tuple[Splits, Listing, Listing | None]:
+def list_data(settings: Data, splits: Splits) -> tuple[Listing, Listing | None]:
     """The data and any test set that the user named, checked as far as needs no decoding."""
-    splits = open_splits(settings, data_dir)
     listing = select(narrow(splits.data, settings), settings)
     require_two_classes(listing.origin, listing.labelled(), listing.skipped())
-    return splits, listing, splits.tests[0]() if settings.test else None
+    return listing, splits.tests[0]() if splits.is_test_named else None
 
 
 def _read(
-    settings: Data, inputs: Path | None, test_inputs: Path | None, data_dir: Path | None
+    settings: Data, splits: Splits, inputs: Stored | None, test_inputs: Stored | None
 ) -> Dataset:
-    splits, listing, named_test = list_data(settings, data_dir)
+    listing, named_test = list_data(settings, splits)
     data = scan(listing, inputs)
     require_two_classes(listing.origin, data.examples, data.skipped)
 
@@ -79,11 +79,11 @@ def _read(
     )
 
 
-def _scan_test(listing: Listing, data: Scan, settings: Data, path: Path | None) -> Scan:
+def _scan_test(listing: Listing, data: Scan, settings: Data, inputs: Stored | None) -> Scan:
     if settings.classes:
         listing = replace(listing, rows=listing.rows[listing.rows["label"].isin(settings.classes)])
     listing = select(listing, settings).keeping_classes(set(data.examples["label"]))
-    test = scan(listing, path)
+    test = scan(listing, inputs)
     if test.examples.empty:
         causes = test.skipped["reason"].mode()
         cause = f"most often: {causes[0]}" if len(causes) else "it is empty"
@@ -94,23 +94,23 @@ def _scan_test(listing: Listing, data: Scan, settings: Data, path: Path | None) 
     return replace(test, warnings=[f"Test set: {warning}" for warning in test.warnings])
 
 
-def _scan_found_test(splits: Splits, data: Scan, settings: Data, path: Path | None) -> Scan:
+def _scan_found_test(splits: Splits, data: Scan, settings: Data, inputs: Stored | None) -> Scan:
     """The first usable test set among those that lie beside the data, else an empty one."""
     warnings = []
     for open_test in splits.tests:
         try:
-            test = _scan_test(open_test(), data, settings, path)
+            test = _scan_test(open_test(), data, settings, inputs)
         except UserError as error:
             warnings.append(f"A test set was found but is not used. {error}")
         else:
             return replace(test, warnings=warnings + test.warnings)
-    if path:
-        INPUTS.write(path, INPUTS.empty(), {"kind": splits.data.kind})
+    if inputs:
+        inputs.write(INPUTS.empty(), {"kind": splits.data.kind})
     return Scan(EXAMPLES.empty(), SKIPPED.empty(), [], warnings)
 
 
 def _hold_out(
-    data: Scan, no_test: Scan, settings: Data, inputs: Path | None, test_inputs: Path | None
+    data: Scan, no_test: Scan, settings: Data, inputs: Stored | None, test_inputs: Stored | None
 ) -> tuple[Scan, Scan]:
     is_test = choose_held_out(data.examples, share=settings.test_share, seed=settings.seed)
     if inputs:
@@ -137,3 +137,12 @@ def _mark_as_test(skipped: pd.DataFrame) -> pd.DataFrame:
         example_id=ids.where(ids.str.lower().str.startswith("test/"), "test/" + ids),
         reason="test set: " + skipped["reason"],
     )
+
+
+def shelve(dataset: Dataset) -> dict[str, Stored]:
+    notes = {"kind": dataset.kind, "layout": dataset.layout, "warnings": dataset.warnings}
+    return {
+        "examples": hold(EXAMPLES, dataset.examples, notes),
+        "test_examples": hold(EXAMPLES, dataset.test_examples),
+        "skipped": hold(SKIPPED, dataset.skipped),
+    }

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from twotails.modalities.pictures import decode_image, image_source
-from twotails.store.tables.data import INPUTS
+from twotails.store.stored import Stored
 
 LARGEST_AUTOMATIC_SIDE = 64
 ROWS_AT_ONCE = 256
@@ -23,7 +23,9 @@ def to_pixels(source: bytes | Path, *, side: int, channels: int) -> np.ndarray:
     return np.asarray(resized).reshape(side, side, channels)
 
 
-def pixel_batches(inputs: Path, *, side: int, channels: int, threads: int) -> Iterator[np.ndarray]:
+def pixel_batches(
+    inputs: Stored, *, side: int, channels: int, threads: int
+) -> Iterator[np.ndarray]:
     with ThreadPoolExecutor(threads) as pool:
         for sources in _sources(inputs):
             yield np.stack(
@@ -31,7 +33,7 @@ def pixel_batches(inputs: Path, *, side: int, channels: int, threads: int) -> It
             )
 
 
-def usual_shape(inputs: Path) -> tuple[int, int]:
+def usual_shape(inputs: Stored) -> tuple[int, int]:
     """The side and the channels that suit these images, from their headers alone."""
     sides, is_grey = [], True
     for sources in _sources(inputs):
@@ -42,6 +44,6 @@ def usual_shape(inputs: Path) -> tuple[int, int]:
     return int(np.clip(np.median(sides), 4, LARGEST_AUTOMATIC_SIDE)), 1 if is_grey else 3
 
 
-def _sources(inputs: Path) -> Iterator[list[bytes | Path]]:
-    for batch in INPUTS.batches(inputs, ROWS_AT_ONCE):
+def _sources(inputs: Stored) -> Iterator[list[bytes | Path]]:
+    for batch in inputs.batches(ROWS_AT_ONCE):
         yield [image_source(row) for row in batch.to_pylist()]

@@ -1,12 +1,11 @@
 """The texts of an inputs table, a batch at a time."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from twotails.store.tables.data import INPUTS
+from twotails.store.stored import Stored
 
 
-def text_batches(*inputs: Path) -> Iterator[list[str]]:
-    for path in inputs:
-        for batch in INPUTS.batches(path, 1024, ["text"]):
+def text_batches(*inputs: Stored) -> Iterator[list[str]]:
+    for table in inputs:
+        for batch in table.batches(1024, ["text"]):
             yield batch["text"].to_pylist()

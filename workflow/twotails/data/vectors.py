@@ -1,30 +1,29 @@
 """Embeddings as a network takes them."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from twotails.data.neighbours import centred_unit_length
-from twotails.store.tables.table import Table
+from twotails.store.stored import Stored
 from twotails.store.tables.vectors import to_matrix
 
 ROWS_AT_ONCE = 4096
 FEW_DIMENSIONS = 16
 
 
-def vector_batches(table: Table, data: Path, test: Path) -> Iterator[np.ndarray]:
+def vector_batches(data: Stored, test: Stored) -> Iterator[np.ndarray]:
     """Centred on the data's mean and of one length, with values of about 1."""
 
-    def read(path: Path) -> Iterator[np.ndarray]:
-        for batch in table.batches(path, ROWS_AT_ONCE, ["features"]):
+    def read(table: Stored) -> Iterator[np.ndarray]:
+        for batch in table.batches(ROWS_AT_ONCE, ["features"]):
             yield to_matrix(batch["features"]).astype(np.float64)
 
-    count = table.count(data)
+    count = len(data)
     centre = sum(batch.sum(axis=0) for batch in read(data)) / count
     radius = (sum(np.square(batch - centre).sum() for batch in read(data)) / count) ** 0.5
-    for path in (data, test):
-        for batch in read(path):
+    for table in (data, test):
+        for batch in read(table):
             centred = batch - centre
             if centred.shape[1] < FEW_DIMENSIONS:
                 # Here a vector's length matters; one more coordinate turns it into an angle.

@@ -1,12 +1,13 @@
 """One run's dynamics table as arrays of shape (epochs, rows)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from twotails.store.tables.runs import DYNAMICS
+from twotails.errors import UserError
+from twotails.store.stored import Stored
 
 
 @dataclass(frozen=True)
@@ -17,25 +18,30 @@ class Curves:
     margin: np.ndarray
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        table = DYNAMICS.read_arrow(path)
+    def read(cls, dynamics: Stored) -> Self:
+        table = dynamics.arrow()
         epochs, row_ids = table["epoch"].to_numpy() - 1, table["row_id"].to_numpy()
-        arrays = []
-        for name in ("confidence", "margin"):
-            values = table[name].to_numpy()
-            arrays.append(np.empty((epochs.max() + 1, row_ids.max() + 1), values.dtype))
-            arrays[-1][epochs, row_ids] = values
-        return cls(*arrays)
+        shape = epochs.max(initial=0) + 1, row_ids.max(initial=0) + 1
+        confidence, margin = np.full((2, *shape), np.nan, np.float32)
+        confidence[epochs, row_ids] = table["confidence"].to_numpy()
+        margin[epochs, row_ids] = table["margin"].to_numpy()
+        return cls(confidence, margin)
 
     @property
     def correct(self) -> np.ndarray:
         return self.margin > 0
 
     def of(self, row_ids: np.ndarray) -> Self:
+        recorded = np.flatnonzero(~np.isnan(self.margin).any(axis=0))
+        if len(missing := np.setdiff1d(row_ids, recorded)):
+            raise UserError(
+                f"the recorded dynamics lack {len(missing):,} row(s) in some epoch, such as row "
+                f"{missing[0]}. They are incomplete or from other data: train again."
+            )
         return replace(self, confidence=self.confidence[:, row_ids], margin=self.margin[:, row_ids])
 
 
-def by_seed_and_half(dynamics: list[Path]) -> dict[tuple[int, int], Path]:
-    """`half` is the half that split A trained on, in both phases."""
-    notes = {path: DYNAMICS.notes(path) for path in dynamics}
-    return {(note["seed"], note["half"]): path for path, note in notes.items()}
+def by_seed_and_half(runs: Sequence[Stored]) -> dict[tuple[int, int], Stored]:
+    """In that order. `half` is the half that split A trained on, in both phases."""
+    keyed = {(run.notes["seed"], run.notes["half"]): run for run in runs}
+    return {key: keyed[key] for key in sorted(keyed)}

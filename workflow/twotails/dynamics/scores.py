@@ -1,6 +1,6 @@
 """Every score that the recorded curves give, for one run and then combined over runs."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,8 @@ from twotails.dynamics.curves import Curves, by_seed_and_half
 from twotails.dynamics.ranks import unit_rank
 from twotails.dynamics.times import forgetting_time, learning_time
 from twotails.errors import UserError
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.scores import SCORES
 
 
 def score_run(split_a: Curves, split_b: Curves, held_out: Curves) -> pd.DataFrame:
@@ -44,8 +46,8 @@ def score_run(split_a: Curves, split_b: Curves, held_out: Curves) -> pd.DataFram
 
 
 def score_examples(
-    assignments: pd.DataFrame, split_a: list[Path], split_b: list[Path]
-) -> pd.DataFrame:
+    assignments: pd.DataFrame, split_a: Sequence[Stored], split_b: Sequence[Stored]
+) -> Stored:
     """The scores table: means over seeds and over an example's copies."""
     a_runs, b_runs = by_seed_and_half(split_a), by_seed_and_half(split_b)
     wanted = {(seed, half) for seed, _ in a_runs for half in (0, 1)}
@@ -59,4 +61,5 @@ def score_examples(
         runs = a_runs[seed, half], b_runs[seed, half], a_runs[seed, 1 - half]
         trained, finetuned, held_out = (Curves.read(run).of(row_ids) for run in runs)
         scores.append(score_run(trained, finetuned, held_out).set_index(example_of_row[in_half]))
-    return pd.concat(scores).groupby(level=0).mean().assign(example_id=example_ids)
+    means = pd.concat(scores).groupby(level=0).mean().assign(example_id=example_ids)
+    return hold(SCORES, means, {"split_a": [run.notes for run in a_runs.values()]})

@@ -1,32 +1,28 @@
 """Join the shards of raw VoG, and normalise them within classes, one epoch at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from twotails.dynamics.ranks import unit_rank, z_score_by_class
-from twotails.store.tables.runs import RAW_VOG
-from twotails.store.tables.scores import VOG
+from twotails.store.stored import Stored
 
 ROWS_AT_ONCE = 2**20
 
 
-def normalise_runs(shards: list[Path], assignments: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def normalise_runs(shards: Sequence[Stored], assignments: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """Pieces of the VoG table. The halves stop at different epochs, so each is scored alone."""
     classes = pd.Series(pd.factorize(assignments["label"])[0], assignments["row_id"])
     runs = defaultdict(list)
     for shard in shards:
-        notes = RAW_VOG.notes(shard)
+        notes = shard.notes
         runs[notes["run"], notes["target"], notes["seed"], notes["half"] or 0].append(shard)
-    for (run, target, seed, _), files in sorted(runs.items()):
-        batches = (
-            each for file in files for each in RAW_VOG.batches(file, ROWS_AT_ONCE, ["epoch"])
-        )
+    for (run, target, seed, _), parts in sorted(runs.items()):
+        batches = (each for part in parts for each in part.batches(ROWS_AT_ONCE, ["epoch"]))
         for epoch in sorted({int(each) for batch in batches for each in np.unique(batch["epoch"])}):
-            scored = pd.concat(RAW_VOG.read_where(file, "epoch", epoch) for file in files)
+            scored = pd.concat(part.where("epoch", epoch) for part in parts)
             scored = scored.sort_values("row_id")
             vog = z_score_by_class(
                 scored["raw_vog"].to_numpy(), classes[scored["row_id"]].to_numpy()
@@ -34,10 +30,10 @@ def normalise_runs(shards: list[Path], assignments: pd.DataFrame) -> Iterator[pd
             yield scored.assign(run=run, target=target, seed=seed, vog=vog, rank=unit_rank(vog))
 
 
-def final_vog(vog: Path, assignments: pd.DataFrame) -> pd.DataFrame:
+def final_vog(vog: Stored, assignments: pd.DataFrame) -> pd.DataFrame:
     """Each example's VoG at the end of each `run` and `target`, over seeds and copies."""
     latest: dict[tuple, np.ndarray] = defaultdict(lambda: np.full(len(assignments), np.nan))
-    for piece in VOG.pieces(vog):  # They come in order of epoch.
+    for piece in (each.to_pandas() for each in vog.pieces()):  # They come in order of epoch.
         latest[tuple(piece.loc[0, ["run", "target", "seed"]])][piece["row_id"]] = piece["vog"]
     rows = assignments[["example_id"]]
     finals = pd.concat(

@@ -1,7 +1,6 @@
 """How well the scores, verdicts and policies do."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -9,9 +8,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from twotails.checks.verdicts import ACTIONS
 from twotails.data.labels import answers
 from twotails.dynamics.vog_ranks import final_vog
-from twotails.store.tables.evaluation import ACCURACY, DETECTION, SEPARATION
-from twotails.store.tables.runs import TEST_PREDICTIONS
-from twotails.store.tables.scores import VOG
+from twotails.store.shelf import Shelf
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.evaluation import ACCURACY, DETECTION, SEPARATION, VERDICT_COUNTS
 
 # Fixed beforehand by each score's definition, so an AUROC below 0.5 is reported as it is.
 SUSPECT_DIRECTION = {
@@ -29,8 +28,22 @@ SUSPECT_DIRECTION = {
 }
 
 
+def evaluate(shelf: Shelf) -> dict[str, Stored]:
+    """Gives `detection` and `verdict_counts`."""
+    verdicts, truth, rows = map(shelf.read, ("verdicts", "truth", "assignments"))
+    found = DETECTION.empty()
+    if not truth.empty:
+        found = detection(
+            suspicion_scores(verdicts, shelf.read("scores"), shelf["vog"], rows), truth
+        )
+    return {
+        "detection": hold(DETECTION, found),
+        "verdict_counts": hold(VERDICT_COUNTS, verdict_counts(verdicts, truth)),
+    }
+
+
 def suspicion_scores(
-    verdicts: pd.DataFrame, scores: pd.DataFrame, vog: Path, assignments: pd.DataFrame
+    verdicts: pd.DataFrame, scores: pd.DataFrame, vog: Stored, assignments: pd.DataFrame
 ) -> pd.DataFrame:
     """A column per score, indexed by example, turned so that higher means more suspect."""
     dynamics = scores.set_index("example_id")[list(SUSPECT_DIRECTION)] * pd.Series(
@@ -66,11 +79,10 @@ def verdict_counts(verdicts: pd.DataFrame, truth: pd.DataFrame) -> pd.DataFrame:
     return table.rename_axis("verdict").reset_index()
 
 
-def accuracy(test_predictions: list[Path], test_examples: pd.DataFrame) -> pd.DataFrame:
+def accuracy(test_predictions: Sequence[Stored], test_examples: pd.DataFrame) -> pd.DataFrame:
     rows = []
-    for path in test_predictions if len(test_examples) else []:
-        notes = TEST_PREDICTIONS.notes(path)
-        predicted = TEST_PREDICTIONS.read(path)
+    for run in test_predictions if len(test_examples) else []:
+        notes, predicted = run.notes, run.read()
         is_right = predicted["predicted_label"] == predicted["example_id"].map(
             answers(test_examples)
         )
@@ -79,7 +91,7 @@ def accuracy(test_predictions: list[Path], test_examples: pd.DataFrame) -> pd.Da
 
 
 def vog_by_stratum(
-    vog: Path, assignments: pd.DataFrame, truth: pd.DataFrame
+    vog: Stored, assignments: pd.DataFrame, truth: pd.DataFrame
 ) -> Iterator[pd.DataFrame]:
     """Each augmented run's epochs: the noisy stratum, and the one that it is compared with."""
     against = "atypical" if (truth["stratum"] == "atypical").any() else "typical"
@@ -87,7 +99,7 @@ def vog_by_stratum(
     if compared["stratum"].nunique() < 2:
         return
     strata = assignments.merge(compared, on="example_id")[["row_id", "stratum"]]
-    for piece in VOG.pieces(vog):
+    for piece in (each.to_pandas() for each in vog.pieces()):
         if piece.loc[0, "run"] != "split_a":
             yield piece.merge(strata, on="row_id")
 

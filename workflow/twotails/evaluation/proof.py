@@ -1,13 +1,23 @@
 """Did cleaning help? Test accuracy of each retrained variant, with intervals."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from twotails.data.labels import answers
+from twotails.store.stored import Stored, hold
 from twotails.store.tables.evaluation import PROOF
+from twotails.store.tables.runs import RETRAINED
 
 RESAMPLES = 1000
 METRICS = ("accuracy", "balanced_accuracy", "worst_class_accuracy")
+
+
+def prove(retrained: Sequence[Stored], test_examples: pd.DataFrame) -> Stored:
+    predictions = pd.concat([RETRAINED.empty(), *(run.read() for run in retrained)])
+    table = measure_proof(predictions, test_examples)
+    return hold(PROOF, table, {"conclusion": conclude(table)})
 
 
 def measure_proof(predictions: pd.DataFrame, test_examples: pd.DataFrame) -> pd.DataFrame:

@@ -1,9 +1,10 @@
 """Any ordinary picture as upright 8-bit grey or RGB pixels."""
 
+import base64
 import io
 import warnings
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,14 @@ MAX_BYTES = 250_000_000
 
 # Named one by one, since Pillow would hand some other formats to an outside program.
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "JPEG2000", "AVIF")
+IMAGE_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"),
+    *(".ppm", ".pgm", ".pbm", ".pnm", ".jp2", ".avif"),
+    # Not decoded, but known as pictures so that each is listed as skipped.
+    *(".heic", ".heif", ".jxl", ".svg", ".dcm", ".dng", ".cr2", ".nef", ".psd"),
+}
 GREY_MODES = ("1", "L", "LA")
+LOSSLESS_UP_TO_SIDE = 16
 
 # Broken EXIF is ignored and the size limit is our own. A local filter would not be thread-safe.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
@@ -86,3 +94,14 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
     usual_whites = (1, 255, 65_535) if image.mode == "F" else (65_535,)
     white = next((level for level in usual_whites if brightest <= level), brightest)
     return Image.fromarray(np.rint(values.clip(0) * (255 / white)).astype(np.uint8))
+
+
+def data_uri(image: Image.Image, side: int, *, quality: int) -> str:
+    image.thumbnail((side, side))
+    encoded = io.BytesIO()
+    image.save(encoded, "WEBP", quality=quality, lossless=max(image.size) <= LOSSLESS_UP_TO_SIDE)
+    return f"data:image/webp;base64,{base64.b64encode(encoded.getvalue()).decode()}"
+
+
+def is_image_name(name: str) -> bool:
+    return PurePath(name).suffix.lower() in IMAGE_SUFFIXES

@@ -5,7 +5,7 @@ from math import prod
 import torch
 from torch import nn
 
-from twotails.config.model import Model
+from twotails.config.model import FINETUNED_BACKBONE, Model
 from twotails.models.custom import custom_model
 from twotails.models.mlp import mlp
 from twotails.models.resnet9 import ResNet9
@@ -38,6 +38,6 @@ def _construct(settings: Model, shape: tuple[int, ...], classes: int) -> nn.Modu
         case "finetune":
             from twotails.models.text import PooledText  # transformers is slow to import.
 
-            return PooledText(settings.backbone_for("text"), classes)
+            return PooledText(settings.backbone or FINETUNED_BACKBONE, classes)
         case _:
             return custom_model(settings, shape, classes)

@@ -1,4 +1,4 @@
-"""Weights as safetensors files, listed in a Parquet manifest."""
+"""Weights in memory, or as safetensors files, listed in a Parquet manifest."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from twotails.errors import UserError
 from twotails.store.files import atomic, hash_file
 from twotails.store.tables.runs import CHECKPOINTS
+from twotails.store.tables.table import Notes
 
 
 def save_tensors(path: Path, tensors: dict[str, Tensor]) -> None:
@@ -17,14 +18,22 @@ def save_tensors(path: Path, tensors: dict[str, Tensor]) -> None:
         draft.write_bytes(safetensors.torch.save(plain))
 
 
-class Manifest:
-    """`notes` name the run: its `run`, `seed` and `half`."""
+class Checkpoints:
+    """A run's weights by epoch. `notes` name the run: its `run`, `seed` and `half`."""
 
+    def __init__(self, weights: dict[int, dict[str, Tensor]], notes: Notes) -> None:
+        self.weights, self.notes, self.epochs = weights, notes, sorted(weights)
+
+    def load_into(self, model: nn.Module, epoch: int) -> None:
+        model.load_state_dict(self.weights[epoch])
+
+
+class Manifest(Checkpoints):
     def __init__(self, path: Path) -> None:
         self.path = path
         self.table = CHECKPOINTS.read(path).set_index("epoch").sort_index()
         self.notes = CHECKPOINTS.notes(path)
-        self.epochs: list[int] = self.table.index.tolist()
+        self.epochs = self.table.index.tolist()
         self._checked: set[int] = set()
 
     def load_into(self, model: nn.Module, epoch: int) -> None:
@@ -37,3 +46,7 @@ class Manifest:
             model.load_state_dict(safetensors.torch.load_file(file))
         except RuntimeError:
             raise UserError(f"{file} was not saved by the `model` in these settings.") from None
+
+
+def weight_bytes_of(model: nn.Module) -> int:
+    return sum(tensor.nbytes for tensor in model.state_dict().values())

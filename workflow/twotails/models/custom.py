@@ -2,6 +2,7 @@
 
 import importlib
 import runpy
+from collections.abc import Callable
 
 import torch
 from torch import nn
@@ -10,15 +11,25 @@ from twotails.config.model import Model
 from twotails.errors import UserError
 
 
-def custom_model(settings: Model, shape: tuple[int, ...], classes: int) -> nn.Module:
-    """Calls `function(input_shape, class_count)`, and checks that the result gives logits."""
+def find_builder(settings: Model) -> Callable[..., object]:
     module, _, function = settings.name.rpartition(":")
     try:
         file = settings.source_file
         names = runpy.run_path(str(file)) if file else vars(importlib.import_module(module))
         if function not in names:
             raise NameError(f"{module} defines no {function!r}")
-        model = names[function](shape, classes)
+    except Exception as error:
+        raise UserError(
+            f"the model {settings.name!r} cannot be used ({type(error).__name__}: {error})."
+        ) from None
+    return names[function]
+
+
+def custom_model(settings: Model, shape: tuple[int, ...], classes: int) -> nn.Module:
+    """Calls `function(input_shape, class_count)`, and checks that the result gives logits."""
+    build, function = find_builder(settings), settings.name.rpartition(":")[2]
+    try:
+        model = build(shape, classes)
         if not isinstance(model, nn.Module):
             raise TypeError(f"it returned {type(model).__name__}")
         with torch.no_grad():

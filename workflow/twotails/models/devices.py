@@ -27,6 +27,7 @@ def choose_device(wanted: Device) -> torch.device:
 
 
 def start_device(wanted: Device) -> torch.device:
+    """For a job, which has its process to itself. A Python call uses `borrow_device`."""
     device = choose_device(wanted)
     if device.type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")

@@ -1,55 +1,31 @@
 """Embed a table of inputs, taking from the cache whatever was embedded before."""
 
-from pathlib import Path
+import pkgutil
 
 import numpy as np
 import pandas as pd
+import torch
 
-from twotails.config.experiment import StageSettings
-from twotails.data.texts import text_batches
+from twotails.config.model import Model
 from twotails.errors import UserError
-from twotails.models.devices import start_device
-from twotails.models.encoders import ImageEncoder, TextEncoder
+from twotails.modalities.base import Modality
+from twotails.models.encoders import Encoder
 from twotails.progress import Progress, log
 from twotails.store.embedding_cache import EmbeddingCache
-from twotails.store.tables.data import FEATURES, INPUTS
-from twotails.store.tables.vectors import to_list_column
-
-# Each such piece is cached as soon as it is done, so a job that is stopped loses at most one.
-ROWS_PER_PIECE = {ImageEncoder: 512, TextEncoder: 1024}
+from twotails.store.stored import Stored
 
 
-def embed_tables(
-    settings: StageSettings,
-    jobs: dict[Path, Path],
-    spans: dict[Path, range],
-    cache_dir: Path,
-    threads: int,
-) -> None:
-    device, data = start_device(settings.device), next(iter(jobs))
-    kind = INPUTS.notes(data)["kind"]
-    notes: dict = {"backbone": settings.model.backbone_for(kind), "warnings": []}
-    encoder: ImageEncoder | TextEncoder
-    if kind == "image":
-        encoder = ImageEncoder(settings.model, device, threads)
-        notes["image_size"] = encoder.side
-    else:
-        encoder = TextEncoder(settings.model, device)
-        counts = encoder.tokenizer.count(text_batches(data))
-        notes["warnings"] = encoder.tokenizer.warn_of_cuts(counts)
-    for source, target in jobs.items():
-        span = spans[source]
-        ids = INPUTS.read_arrow(source, ["example_id"])["example_id"][span.start : span.stop]
-        vectors = to_list_column(embed_inputs(source, encoder, cache_dir, span))
-        FEATURES.write(target, {"example_id": ids, "features": vectors}, notes)
+def build_encoder(modality: Modality, model: Model, device: torch.device, threads: int) -> Encoder:
+    encoder = pkgutil.resolve_name(str(modality.encoder))
+    return encoder(modality.backbone_for(model), model, device, threads)
 
 
 def embed_inputs(
-    inputs: Path, encoder: ImageEncoder | TextEncoder, cache_dir: Path, span: range | None = None
+    inputs: Stored, encoder: Encoder, cache: EmbeddingCache, span: range | None = None
 ) -> np.ndarray:
     """Shape (rows of `inputs` or of `span`, dimensions)."""
-    cache = EmbeddingCache(cache_dir / "embeddings" / encoder.identity)
-    wanted = INPUTS.read(inputs, ["content_hash"])["content_hash"]
+    cache = cache.of(encoder.identity)
+    wanted = inputs.read(["content_hash"])["content_hash"]
     codes, hashes = pd.factorize(wanted if span is None else wanted.iloc[span])
     features, missing = np.zeros((0, 0), dtype=np.float32), set(hashes)
 
@@ -65,8 +41,8 @@ def embed_inputs(
     if len(hashes):
         counts = f"{len(missing):,}", f"{len(hashes) - len(missing):,}"
         log.info("%s to embed, %s in the cache", *counts)
-    progress, size = Progress("embedded", len(missing)), ROWS_PER_PIECE[type(encoder)]
-    for batch in INPUTS.batches(inputs, size, span=span) if missing else ():
+    progress, size = Progress("embedded", len(missing)), encoder.rows_per_piece
+    for batch in inputs.batches(size, span=span) if missing else ():
         new = {
             row["content_hash"]: row for row in batch.to_pylist() if row["content_hash"] in missing
         }
@@ -77,9 +53,7 @@ def embed_inputs(
     return features[codes]
 
 
-def _encode(
-    encoder: ImageEncoder | TextEncoder, rows: list[dict], progress: Progress
-) -> np.ndarray:
+def _encode(encoder: Encoder, rows: list[dict], progress: Progress) -> np.ndarray:
     order, pieces = [], []
     for positions, features in encoder.encode(rows):
         if not np.isfinite(features).all():

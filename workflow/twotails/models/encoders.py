@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 
 from twotails.config.model import Model
 from twotails.data.pixels import to_pixels
+from twotails.data.texts import text_batches
 from twotails.errors import UserError
 from twotails.modalities.pictures import image_source
 from twotails.models.devices import autocast
@@ -22,14 +24,34 @@ from twotails.models.fast.streams import count_streams, map_streams
 from twotails.models.hub import load_image_processor, load_network
 from twotails.models.shrinking import Shrinking
 from twotails.models.text import PooledText, Tokenizer
+from twotails.store.stored import Stored
+from twotails.store.tables.table import Notes
 
 # Raise it when the same input and weights would give another embedding.
 REVISION = 1
 
 
-class ImageEncoder:
-    def __init__(self, settings: Model, device: torch.device, threads: int) -> None:
-        name = settings.backbone_for("image")
+class Encoder(ABC):
+    """It is made as `Encoder(backbone, settings, device, threads)`."""
+
+    identity: str
+    """Names its part of the cache."""
+    rows_per_piece: int
+    """Each such piece is cached when it is done, so a job that is stopped loses at most one."""
+
+    @abstractmethod
+    def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yields positions in `rows` and their embeddings."""
+
+    @abstractmethod
+    def notes_on(self, inputs: Stored) -> Notes:
+        """For the features table."""
+
+
+class ImageEncoder(Encoder):
+    rows_per_piece = 512
+
+    def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
         network, missing = load_network(name)
         self.network = getattr(network, "vision_model", network).to(device)
         arguments = inspect.signature(self.network.forward).parameters
@@ -50,8 +72,11 @@ class ImageEncoder:
         )
         speed_up(self.network, device)
 
+    def notes_on(self, inputs: Stored) -> Notes:
+        return {"image_size": self.side}
+
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yields positions in `rows` and their embeddings. Decoding runs ahead of the network."""
+        """Decoding runs ahead of the network."""
         size = 8 if self.device.type == "cpu" else 128
         batches = np.split(np.arange(len(rows)), range(size, len(rows), size))
         with ThreadPoolExecutor(self.threads) as pool:
@@ -81,15 +106,19 @@ class ImageEncoder:
         return features.flatten(1).float()
 
 
-class TextEncoder:
-    def __init__(self, settings: Model, device: torch.device) -> None:
-        name = settings.backbone_for("text")
+class TextEncoder(Encoder):
+    rows_per_piece = 1024
+
+    def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
         self.network = PooledText(name).to(device)
         self.tokenizer = Tokenizer(name, settings.max_tokens)
         self.device = device
         self.embed = Shrinking(self.network)
         vocabulary = sorted(self.tokenizer.pretrained.get_vocab().items())
         self.identity = _identify(self.network, device, self.tokenizer.max_tokens, vocabulary)
+
+    def notes_on(self, inputs: Stored) -> Notes:
+        return {"warnings": self.tokenizer.warn_of_cuts(self.tokenizer.count(text_batches(inputs)))}
 
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Texts of like length go together, so that little padding is computed."""

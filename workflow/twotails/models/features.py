@@ -1,15 +1,17 @@
-"""Write the features table: from a backbone, from ready-made embeddings, or from its shards."""
+"""The features tables: from a backbone, or from ready-made embeddings."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from twotails.config.experiment import StageSettings
-from twotails.errors import UserError
-from twotails.store.tables.data import FEATURES, INPUTS
-from twotails.store.tables.table import Table
+from twotails.modalities.registry import modality_of
+from twotails.store.embedding_cache import EmbeddingCache
+from twotails.store.stored import InMemory, Stored, hold
+from twotails.store.tables.data import FEATURES
+from twotails.store.tables.vectors import to_list_column
 
 ROWS_AT_ONCE = 4096
 
@@ -22,31 +24,41 @@ class Shard(NamedTuple):
         return range(self.number * rows // self.total, (self.number + 1) * rows // self.total)
 
 
-def write_features(
-    settings: StageSettings, jobs: dict[Path, Path], cache_dir: Path, threads: int, shard: Shard
-) -> None:
-    """`jobs` lead from inputs tables to features tables, the data before the test set."""
-    if INPUTS.notes(next(iter(jobs)))["kind"] != "features":
-        # Imported here, since ready-made embeddings need neither torch nor transformers.
-        from twotails.models.embedding import embed_tables
-
-        spans = {source: shard.span(INPUTS.count(source)) for source in jobs}
-        embed_tables(settings, jobs, spans, cache_dir, threads)
+def features_of(
+    tables: Sequence[Stored],
+    settings: StageSettings,
+    cache: EmbeddingCache,
+    threads: int,
+    shard: Shard,
+) -> Iterator[Stored]:
+    """For each of the inputs `tables`, of which the first is the data."""
+    modality = modality_of(tables[0].notes)
+    modality.require_fit(settings.model)
+    if not modality.encoder:
+        for inputs in tables:
+            pieces = partial(_pieces, inputs, shard.span(len(inputs)))
+            yield InMemory(FEATURES, pieces, {"warnings": []})
         return
-    if settings.model.backbone:
-        raise UserError("the data holds embeddings already, so leave out `model.backbone`.")
-    for source, target in jobs.items():
-        with FEATURES.appending(target, {"warnings": []}) as append:
-            for piece in _pieces(INPUTS, source, shard.span(INPUTS.count(source))):
-                append(piece)
+    # Imported here, since ready-made embeddings need neither torch nor transformers.
+    from twotails.models.devices import choose_device
+    from twotails.models.embedding import build_encoder, embed_inputs
+
+    encoder = build_encoder(modality, settings.model, choose_device(settings.device), threads)
+    notes = {"backbone": modality.backbone_for(settings.model), "warnings": []}
+    notes |= encoder.notes_on(tables[0])
+    for inputs in tables:
+        span = shard.span(len(inputs))
+        ids = inputs.arrow(["example_id"])["example_id"][span.start : span.stop]
+        vectors = to_list_column(embed_inputs(inputs, encoder, cache, span))
+        yield hold(FEATURES, {"example_id": ids, "features": vectors}, notes)
 
 
-def join_shards(shards: list[Path], features: Path) -> None:
-    with FEATURES.appending(features, FEATURES.notes(shards[0])) as append:
-        for shard in shards:
-            for piece in _pieces(FEATURES, shard):
-                append(piece)
+def join_shards(shards: Sequence[Stored]) -> Stored:
+    def pieces() -> Iterator[pa.Table]:
+        return (piece for shard in shards for piece in _pieces(shard))
+
+    return InMemory(FEATURES, pieces, shards[0].notes)
 
 
-def _pieces(table: Table, path: Path, span: range | None = None) -> Iterator[pa.Table]:
-    return map(pa.table, table.batches(path, ROWS_AT_ONCE, FEATURES.schema.names, span))
+def _pieces(table: Stored, span: range | None = None) -> Iterator[pa.Table]:
+    return map(pa.table, table.batches(ROWS_AT_ONCE, FEATURES.schema.names, span))

@@ -1,6 +1,7 @@
 """Load pretrained models, by their Hugging Face name or from a folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,24 @@ from twotails.errors import UserError
 WORDS_OF_AN_EMPTY_TOKENIZER = 1
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The caller's own models keep their messages and progress bars."""
+    logging = transformers.logging
+    verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if has_bars:
+            logging.enable_progress_bar()
+
+
+@_quietly()
 def load_pretrained(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """From the local cache where it is there, so that a second run needs no network."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     source = str(Path(name).expanduser())
     options |= {"trust_remote_code": False}
     try:
@@ -63,10 +78,3 @@ def _tokenizer_with_words(source: str, **options: Any) -> Any:
     if len(words) <= WORDS_OF_AN_EMPTY_TOKENIZER:
         raise OSError("Its tokenizer's files, such as tokenizer.json or vocab.txt, are missing.")
     return tokenizer
-
-
-def download(name: str, kind: str) -> None:
-    """Loading is the one sure way to fetch just the files that loading needs."""
-    load_network(name)
-    load_preparer = load_image_processor if kind == "image" else load_tokenizer
-    load_preparer(name)

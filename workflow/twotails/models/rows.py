@@ -1,9 +1,9 @@
 """Training rows as batches on the device, cut by index from one array."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import ceil
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,7 +14,6 @@ from torch import Tensor
 from twotails.data.labels import encode
 from twotails.data.packing import Packed
 from twotails.models.devices import fits_on
-from twotails.store.tables.data import ASSIGNMENTS
 
 
 class Inputs:
@@ -23,7 +22,9 @@ class Inputs:
     def __init__(self, packed: Packed, device: torch.device) -> None:
         self.packed = packed
         self.device = device
-        mapped = torch.from_numpy(packed.array)
+        with warnings.catch_warnings():  # torch has no read-only tensors; this one is only read.
+            warnings.filterwarnings("ignore", "The given NumPy array is not writable")
+            mapped = torch.from_numpy(packed.array)
         self.stored = mapped.to(device) if fits_on(device, packed.array.nbytes) else mapped
         self.shape: tuple[int, ...] = packed.array.shape[1:]
         if packed.kind == "pixels":
@@ -61,15 +62,13 @@ class Rows:
     halves: np.ndarray
 
     @classmethod
-    def load(cls, packed: Path, assignments: Path, device: torch.device) -> Self:
-        return cls.of(packed, ASSIGNMENTS.read(assignments).sort_values("row_id"), device)
-
-    @classmethod
-    def of(cls, packed: Path, table: pd.DataFrame, device: torch.device) -> Self:
-        inputs = Inputs(Packed.open(packed), device)
+    def of(cls, packed: Packed, table: pd.DataFrame, device: torch.device) -> Self:
+        inputs = Inputs(packed, device)
         nothing = np.zeros(0, dtype=np.int64)
         classes = encode(table["label"])[1]
-        return cls(inputs, classes, nothing, nothing, nothing, nothing).assigned(table)
+        return cls(inputs, classes, nothing, nothing, nothing, nothing).assigned(
+            table.sort_values("row_id")
+        )
 
     def assigned(self, assignments: pd.DataFrame) -> Self:
         """Other rows of the same inputs and classes."""

@@ -4,26 +4,14 @@ from collections.abc import Callable
 from functools import cache
 from math import ceil
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from twotails.config.costs import (
-    EMBED_SECONDS,
-    READ_SECONDS,
-    RETRAINED_VARIANTS,
-    SCORE_SECONDS,
-    epoch_seconds,
-)
+from twotails.config.costs import WITHOUT_GPU, Work, core_seconds, threads_for
 from twotails.config.experiment import Experiment
+from twotails.modalities.registry import MODALITIES
 from twotails.pipeline.launch import Launcher
 from twotails.pipeline.stamps import source_bytes
 
-# The sections of the settings that train, and the other kinds of work.
-Work = Literal[
-    "split_a", "split_b", "augmented", "retrain", "cscores", "vog", "embed", "read", "score"
-]
-WITHOUT_GPU = ("read", "score")
-SECONDS_PER_THREAD = {"network": 150, "other": 10}
-MOST_THREADS = 8
 BASE_MB, GPU_MB, LARGE_MODEL_MB, BASE_MINUTES = 2500, 3000, 4000, 10
 # Assumed, not measured. A job that overruns is retried with more, and resumes.
 GPU_SPEED_UP = 200
@@ -42,14 +30,9 @@ class Demands:
         """By the machine's real cores, so that `--cores 8` on two gives the same tables."""
 
         def count(wildcards: Any) -> int:
-            if self.config.threads and work not in ("read", "embed"):
-                return self.config.threads
-            is_network = work not in (*WITHOUT_GPU, "embed")
-            most = MOST_THREADS if self.launcher.is_cluster() else self.launcher.cores
-            if is_network and not self.launcher.is_cluster():
-                most = min(max(1, most // 2), MOST_THREADS)  # The two halves train side by side.
-            each = SECONDS_PER_THREAD["network" if is_network else "other"]
-            return min(most, max(1, ceil(self._seconds(work, wildcards) / each)))
+            cores = None if self.launcher.is_cluster() else self.launcher.cores
+            seconds = self._seconds(work, wildcards)
+            return threads_for(work, seconds, cores=cores, wanted=self.config.threads)
 
         return count
 
@@ -86,12 +69,14 @@ class Demands:
         """On one core."""
         experiment = self.plan.experiments[wildcards.experiment]
         examples, kind = self._examples_and_kind(experiment)
-        if work in WITHOUT_GPU:
-            return examples * (READ_SECONDS if work == "read" else SCORE_SECONDS)
-        if work == "embed":
-            is_joining = self.config.embed_shards > 1 and "shard" not in wildcards.keys()  # noqa: SIM118
-            return 0 if is_joining else examples * EMBED_SECONDS[kind] / self.config.embed_shards
-        return examples * epoch_seconds(experiment.model) * _passes(work, experiment)
+        if work != "embed":
+            return core_seconds(work, experiment, examples)
+        is_joining = self.config.embed_shards > 1 and "shard" not in wildcards.keys()  # noqa: SIM118
+        return (
+            0
+            if is_joining
+            else examples * MODALITIES[kind].embed_seconds / self.config.embed_shards
+        )
 
     def _megabytes(self, work: Work, wildcards: Any) -> int:
         experiment = self.plan.experiments[wildcards.experiment]
@@ -124,15 +109,3 @@ def _count_and_kind(inputs: Path, modified: int) -> tuple[int, str]:
     from twotails.store.tables.data import INPUTS  # pandas would slow a run with nothing to do.
 
     return INPUTS.count(inputs), INPUTS.notes(inputs)["kind"]
-
-
-def _passes(work: str, experiment: Experiment) -> float:
-    """Over all the examples. Half of them are trained on in a split, and all are scored."""
-    if work == "vog":
-        epochs = max(
-            experiment.split_a.epochs / 2,
-            experiment.augmented.epochs * bool(experiment.augmented.policies),
-        )
-        return epochs / experiment.checkpoints.every / experiment.vog.shards
-    runs = {"augmented": 2, "retrain": RETRAINED_VARIANTS}.get(work, 1)
-    return runs * getattr(experiment, work).epochs

@@ -7,6 +7,7 @@ import base64
 import json
 import os
 import zlib
+from collections.abc import Callable
 from itertools import count
 from typing import Any
 
@@ -14,11 +15,12 @@ from typing import Any
 _uses = count()
 
 
-def freeze(config: dict[str, Any], *, is_job: bool) -> dict[str, Any]:
-    """The config as it was when the run began. It travels in the environment."""
+def freeze(make: Callable[[], dict[str, Any]], *, is_job: bool) -> dict[str, Any]:
+    """What `make` gave when the run began. It travels in the environment."""
     variable = f"TWOTAILS_FROZEN_CONFIG_{next(_uses)}"
     if is_job and variable in os.environ:
         return json.loads(zlib.decompress(base64.b64decode(os.environ[variable])))
-    text = json.dumps(config, default=str)
+    made = make()
+    text = json.dumps(made, default=str)
     os.environ[variable] = base64.b64encode(zlib.compress(text.encode())).decode()
-    return config
+    return made

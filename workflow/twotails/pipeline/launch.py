@@ -1,6 +1,7 @@
 """How Snakemake starts the stages on this machine, and what it says when they end."""
 
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from typing import Any
 from joblib import cpu_count
 
 from twotails.errors import ERROR_MARK
+from twotails.pipeline import COMMAND_VARIABLE
 from twotails.pipeline.plan import Plan
 from twotails.pipeline.warm import SOCKET_VARIABLE, server
 
@@ -39,6 +41,7 @@ class Launcher:
         self.python = Path("python" if uses_conda else sys.executable)
         self.cores = cpu_count()
         self.cards = count_cards() if plan.config.device in ("auto", "cuda") else 0
+        os.environ.setdefault(COMMAND_VARIABLE, shlex.join(["snakemake", *sys.argv[1:]]))
         if uses_conda:  # For envs/conda.post-deploy.sh.
             os.environ["TWOTAILS_PACKAGE"] = str(Path(__file__).resolve().parents[1])
 
@@ -46,6 +49,10 @@ class Launcher:
         """The host that submits to a cluster seldom has a card itself."""
         device = self.plan.config.device
         return device == "cuda" or (device == "auto" and (self.cards > 0 or self.is_cluster()))
+
+    def when_to_load_model(self, wildcards: Any) -> str:
+        """Nodes may have no network, and a model that fails later would cost finished results."""
+        return "now" if self.is_cluster() or self.plan.has_results(wildcards) else "on_use"
 
     def warm_up(self) -> None:
         if SOCKET_VARIABLE in os.environ:  # Whoever started this run has a server already.

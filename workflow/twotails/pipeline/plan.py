@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from twotails.config.experiment import Config, Experiment
+from twotails.config.model import BUILT_IN_MODELS
 from twotails.pipeline.stage_keys import STAGES, slice_settings
 from twotails.pipeline.stamps import stamp_data, stamp_model
+from twotails.store.files import hash_text
 from twotails.store.paths import (
     AUGMENTED,
+    OF_EACH_RUN,
     RETRAIN,
     SPLIT_A,
     SUBSETS,
@@ -17,8 +20,6 @@ from twotails.store.paths import (
     removal_runs,
     runs_of_seed,
 )
-
-TABLES = ("detection", "verdict_counts", "accuracy", "separation", "proof", "confusions")
 
 
 def split_runs(split: str, experiment: Experiment) -> list[str]:
@@ -31,15 +32,17 @@ class Plan:
         self.config = config
         self.experiments = {each.name: each for each in config.experiments_and_self_checks}
         self.paths = self.paths_of("{experiment}")
-        self._stamps: dict[str, dict[str, str]] = {}
+        self.stamps: dict[str, dict[str, str]] = {}
 
-    def stamp_sources(self) -> None:
-        """Look over the users' files. A job on a node has no need to: its settings are stored."""
-        for name, each in self.experiments.items():
-            self._stamps[name] = {
-                "data_stamp": stamp_data(each.data, self.paths_of(name), self.config.data_dir),
-                "model_stamp": stamp_model(each.model),
+    def stamp_sources(self) -> dict[str, dict[str, str]]:
+        cache, data_dir = self.config.cache_folder, self.config.data_dir
+        return {
+            name: {
+                "data_stamp": stamp_data(each.data, self.paths_of(name), cache, data_dir),
+                "model_stamp": stamp_model(each.model, cache),
             }
+            for name, each in self.experiments.items()
+        }
 
     def targets(self, name: str) -> list[str]:
         """The files that people read of one experiment."""
@@ -58,30 +61,57 @@ class Plan:
     def paths_of(self, experiment: str) -> Paths:
         return Paths(str(Path(self.config.results_dir).expanduser() / experiment))
 
-    def settings(self, wildcards: Any) -> str:
+    def settings(self, stage: str, wildcards: Any) -> str:
         experiment = self._experiment(wildcards)
-        everything = experiment.model_dump(mode="json") | self._stamps[experiment.name]
+        everything = experiment.model_dump(mode="json") | self.stamps[experiment.name]
         everything |= self.config.model_dump(include={"device", "embed_shards"})
         everything["data_dir"] = self._data_dir(experiment)
-        return slice_settings(everything, STAGES[wildcards.stage])
+        return slice_settings(everything, STAGES[stage])
+
+    def settings_file(self, stage: str, wildcards: Any) -> str:
+        return self._paths(wildcards).settings(stage)
+
+    def tables(self, *names: str, **more: Callable[[Any], Any]) -> Callable[[Any], dict[str, Any]]:
+        """An input function for tables by their names on a shelf, and for `more` such functions."""
+
+        def files(wildcards: Any) -> dict[str, Any]:
+            paths, found = self._paths(wildcards), dict[str, Any]()
+            for name in [*names, *["packed_array"] * ("packed" in names)]:
+                if name in OF_EACH_RUN:
+                    split, table = OF_EACH_RUN[name]
+                    found[name] = self._run_tables(
+                        wildcards, self._split_runs(split, wildcards), table
+                    )
+                elif name in ("features", "test_features"):
+                    found[name] = [paths.of(name)] * self._experiment(wildcards).model.embeds
+                else:
+                    found[name] = paths.of(name)
+            return found | {name: function(wildcards) for name, function in more.items()}
+
+        return files
 
     def all_settings(self, wildcards: Any) -> str:
         alone = self.config.model_copy(update={"experiments": [self._experiment(wildcards)]})
         unrelated = {"threads", "cache_dir", "study", "slurm", "embed_shards"}
         return json.dumps(alone.model_dump(mode="json", exclude=unrelated), sort_keys=True)
 
-    def policy_settings(self, wildcards: Any) -> list[str]:
+    def policy_stage(self, wildcards: Any) -> str:
         """Only a rolling run depends on the settings of VoG."""
-        stage = "train_rolling" if wildcards.policy == "rolling" else "train_augmented"
-        return [self._paths(wildcards).settings(stage)]
+        return "train_rolling" if wildcards.policy == "rolling" else "train_augmented"
 
     def downloaded(self, wildcards: Any) -> list[str]:
         is_needed = bool(self._experiment(wildcards).data.downloads) and not self.config.data_dir
         return [self._paths(wildcards).data_at_hand] * is_needed
 
     def model_at_hand(self, wildcards: Any) -> list[str]:
+        """A mark for each model, so that one which fails leaves the last one's results alone."""
         model = self._experiment(wildcards).model
-        return [self._paths(wildcards).model_at_hand] * (model.embeds or model.name == "finetune")
+        mark = hash_text(f"{model.name} {model.backbone}")[:12]
+        is_foreign = model.embeds or model.name == "finetune" or model.name not in BUILT_IN_MODELS
+        return [self._paths(wildcards).model_at_hand.replace("{model}", mark)] * is_foreign
+
+    def has_results(self, wildcards: Any) -> bool:
+        return Path(self._paths(wildcards).packed).exists()
 
     def feature_shards(self, name: str) -> Callable[[Any], list[str]]:
         """An input function. With one shard, `embed` does the work itself."""
@@ -95,38 +125,23 @@ class Plan:
     def subset_hits(self, wildcards: Any) -> list[str]:
         rounds = range(self._experiment(wildcards).cscores.rounds)
         runs = [SUBSETS.format(round=number) for number in rounds]
-        return [self._paths(wildcards).run_table(run, "subset_hits") for run in runs]
+        return self._run_tables(wildcards, runs, "subset_hits")
 
     def cscores_to_plant_by(self, wildcards: Any) -> list[str]:
         return [self._paths(wildcards).cscores] * self._experiment(wildcards).lacks_cscores
-
-    def embeddings(self, name: str) -> Callable[[Any], list[str]]:
-        """An input function for `features` or `test_features`, where the model takes them."""
-        return lambda wildcards: (
-            [getattr(self._paths(wildcards), name)] * self._experiment(wildcards).model.embeds
-        )
 
     def self_check_counts(self, wildcards: Any) -> list[str]:
         experiment = self._experiment(wildcards)
         copy = self.paths_of(experiment.self_check_copy().name)
         return [copy.table("verdict_counts")] * experiment.self_check
 
-    def split_tables(self, split: str, name: str) -> Callable[[Any], list[str]]:
-        """An input function for one table of every seed and half of a split."""
-        return lambda wildcards: [
-            self._paths(wildcards).run_table(run, name)
-            for run in self._split_runs(split, wildcards)
-        ]
-
     def test_predictions(self, wildcards: Any) -> list[str]:
-        runs = self._augmented_runs(wildcards)
-        return [self._paths(wildcards).run_table(run, "test_predictions") for run in runs]
+        return self._run_tables(wildcards, self._augmented_runs(wildcards), "test_predictions")
 
     def retrained(self, wildcards: Any) -> list[str]:
         experiment = self._experiment(wildcards)
         runs = [RETRAIN.format(seed=seed) for seed in range(experiment.retrain.seeds)]
-        tables = [self._paths(wildcards).run_table(run, "retrained") for run in runs]
-        return tables if experiment.retrains else []
+        return self._run_tables(wildcards, runs * experiment.retrains, "retrained")
 
     def raw_vog(self, wildcards: Any) -> list[str]:
         vog = self._experiment(wildcards).vog
@@ -137,10 +152,8 @@ class Plan:
             for shard in range(vog.shards)
         ]
 
-    def rolling_vog(self, wildcards: Any) -> list[str]:
-        """What a rolling run scored while it trained, for `score_vog` to reuse."""
-        is_rolling = wildcards.run.endswith("/rolling")
-        return [self._paths(wildcards).run_table(wildcards.run, "rolling_vog")] * is_rolling
+    def _run_tables(self, wildcards: Any, runs: list[str], name: str) -> list[str]:
+        return [self._paths(wildcards).run_table(run, name) for run in runs]
 
     def _data_dir(self, experiment: Experiment) -> str | None:
         if not experiment.data.downloads:

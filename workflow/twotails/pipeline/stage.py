@@ -1,28 +1,33 @@
 """What makes a function a stage's command line: flags, a log, and errors without a traceback."""
 
 import argparse
-import inspect
+import json
 import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from types import NoneType, UnionType
-from typing import Any, Literal, get_args, get_origin
 
 from twotails.config.experiment import StageSettings
-from twotails.config.loading import load
-from twotails.errors import ERROR_MARK, UserError, is_disk_full
+from twotails.config.loading import load, validate
+from twotails.errors import ERROR_MARK, UserError, as_user_error, is_disk_full
+from twotails.pipeline.flags import arguments_for, parser_for
 from twotails.progress import log
+from twotails.store.files import write_text
+from twotails.store.shelf import Shelf
+from twotails.store.stored import Stored
 
 
 def run_stage(main: Callable[..., None]) -> None:
     """Call `main(settings, **flags)`. Each of its keyword-only arguments is a flag."""
-    flags = vars(_parser(main).parse_args())
-    settings_file, log_file = flags.pop("settings"), flags.pop("log")
+    given = parser_for(main).parse_args()
+    log_file = given.log
     _start_log(log_file)
     try:
-        main(load(StageSettings, settings_file) if settings_file else StageSettings(), **flags)
-    except (UserError, OSError) as error:
+        main(_settings(given), **arguments_for(main, given))
+        if given.record_settings:
+            write_text(given.record_settings, json.dumps(given.settings_json, indent=2) + "\n")
+    except (UserError, OSError) as cause:
+        error = as_user_error(cause)
         if log_file is None:
             sys.exit(f"{ERROR_MARK}{error}")
         # The workflow shows it once, as its last line, however many jobs failed alike.
@@ -35,31 +40,15 @@ def run_stage(main: Callable[..., None]) -> None:
         sys.exit(1)
 
 
-def _parser(main: Callable[..., None]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=sys.modules[main.__module__].__doc__)
-    parser.add_argument("--settings", type=Path, help="JSON or YAML; the defaults if left out")
-    parser.add_argument("--log", type=Path, help="where to write every line, and any error")
-    for name, argument in inspect.signature(main).parameters.items():
-        if argument.kind is argument.KEYWORD_ONLY:
-            is_required = argument.default is argument.empty
-            parser.add_argument(
-                f"--{name.replace('_', '-')}",
-                required=is_required,
-                default=None if is_required else argument.default,
-                **_flag_type(argument.annotation),
-            )
-    return parser
+def copy_tables(made: dict[str, Stored] | Shelf, **outputs: Stored) -> None:
+    for name, output in outputs.items():
+        output.copy_from(made[name])
 
 
-def _flag_type(annotation: Any) -> dict[str, Any]:
-    origin, members = get_origin(annotation), get_args(annotation)
-    if origin is UnionType and NoneType in members:
-        return {"type": members[0], "nargs": "?"}
-    if origin is list:
-        return {"type": members[0], "nargs": "*"}
-    if origin is Literal:
-        return {"type": type(members[0]), "choices": members}
-    return {"type": annotation}
+def _settings(given: argparse.Namespace) -> StageSettings:
+    if given.settings:
+        return load(StageSettings, given.settings)
+    return validate(StageSettings, given.settings_json, "--settings-json")
 
 
 def _start_log(log_file: Path | None) -> None:

@@ -76,4 +76,4 @@ def slice_settings(everything: dict[str, Any], stage: Stage) -> str:
     for key in stage.without:
         group, _, member = key.partition(".")
         del chosen[group][member]
-    return json.dumps(chosen, sort_keys=True, indent=2)
+    return json.dumps(chosen, sort_keys=True)

@@ -14,7 +14,7 @@ class StudyPlan:
         name = plan.config.study.name
         self.targets = [plan.paths_of(name).report, plan.paths_of(name).summary] if name else []
 
-    def settings(self, wildcards: Any) -> str:
+    def settings(self, stage: str, wildcards: Any) -> str:
         config = self.plan.config
         everything = {
             "study": config.study.model_dump(mode="json"),
@@ -22,7 +22,10 @@ class StudyPlan:
             "scale": config.scale,
             "is_made_up": config.makes_up_data and bool(config.experiments),
         }
-        return slice_settings(everything, STUDY_STAGES[wildcards.stage])
+        return slice_settings(everything, STUDY_STAGES[stage])
+
+    def settings_file(self, stage: str, wildcards: Any) -> str:
+        return self.plan.paths_of(wildcards.study).settings(stage)
 
     def simulation(self, wildcards: Any) -> list[str]:
         return [self.plan.paths_of(wildcards.study).simulation] * (wildcards.study == "linear")

@@ -1,22 +1,22 @@
 """The images or texts of chosen examples."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from twotails.store.tables.data import INPUTS
+from twotails.store.stored import Stored
 
 BATCH_ROWS = 512
 
 
-def read_contents(inputs: Path, example_ids: Iterable[str]) -> Iterator[dict[str, Any]]:
+def read_contents(inputs: Stored, example_ids: Iterable[str]) -> Iterator[dict[str, Any]]:
     """The wanted rows of the inputs table, which may be too large to read whole."""
-    ids = INPUTS.read_arrow(inputs, ["example_id"])["example_id"]
+    ids = inputs.arrow(["example_id"])["example_id"]
     is_wanted = pc.is_in(ids, pa.array(list(example_ids), pa.string())).combine_chunks()
     start = 0
-    for batch in INPUTS.batches(inputs, BATCH_ROWS, ["example_id", "path", "image", "text"]):
+    shown = [name for name in inputs.table.schema.names if name != "features"]
+    for batch in inputs.batches(BATCH_ROWS, shown):
         yield from batch.filter(is_wanted.slice(start, len(batch))).to_pylist()
         start += len(batch)

@@ -1,7 +1,8 @@
 """A rough idea of how long a run will take."""
 
-from twotails.config.costs import EMBED_SECONDS, EPOCH_SECONDS, RETRAINED_VARIANTS, SCORE_SECONDS
+from twotails.config.costs import EPOCH_SECONDS, RETRAINED_VARIANTS, SCORE_SECONDS
 from twotails.config.experiment import Experiment
+from twotails.modalities.registry import MODALITIES
 
 START_SECONDS = 2
 
@@ -22,7 +23,7 @@ def estimate_time(
         seconds += experiment.retrain.seeds * (RETRAINED_VARIANTS * per_run + START_SECONDS)
     seconds *= 2 if experiment.self_check else 1
     if model.embeds:
-        seconds += (examples + tests) * EMBED_SECONDS[kind]
+        seconds += (examples + tests) * MODALITIES[kind].embed_seconds
     minutes = max(1, round(seconds / cores / 60))
     amount = f"{minutes} min" if minutes < 120 else f"{minutes / 60:.0f} hours"
     return (

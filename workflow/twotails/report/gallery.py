@@ -1,16 +1,16 @@
 """The clearest examples of each verdict."""
 
 from math import ceil
-from pathlib import Path
 from textwrap import fill
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from twotails.modalities.pictures import decode_image, image_source
+from twotails.modalities.base import Modality
+from twotails.modalities.registry import modality_of
 from twotails.report.contents import read_contents
-from twotails.store.tables.data import INPUTS
+from twotails.store.stored import Stored
 
 # The column that orders each gallery, and whether its lowest values come first.
 CLEAREST_FIRST = {
@@ -23,7 +23,7 @@ CLEAREST_FIRST = {
 THUMBNAIL_SIDE = 192
 
 
-def draw_galleries(verdicts: pd.DataFrame, inputs: Path, *, size: int) -> dict[str, Figure]:
+def draw_galleries(verdicts: pd.DataFrame, inputs: Stored, *, size: int) -> dict[str, Figure]:
     chosen = {
         verdict: _clearest(examples, str(verdict), size)
         for verdict, examples in verdicts.groupby("verdict")
@@ -31,10 +31,10 @@ def draw_galleries(verdicts: pd.DataFrame, inputs: Path, *, size: int) -> dict[s
     shown = pd.concat(chosen.values())["example_id"]
     contents = {row["example_id"]: row for row in read_contents(inputs, shown)}
     counts = verdicts["verdict"].value_counts()
-    is_image = INPUTS.notes(inputs)["kind"] == "image"
+    modality = modality_of(inputs.notes)
     return {
         f"gallery_{verdict}": _draw_gallery(
-            examples, contents, f"{verdict}: {len(examples)} of {counts[verdict]:,}", is_image
+            examples, contents, f"{verdict}: {len(examples)} of {counts[verdict]:,}", modality
         )
         for verdict, examples in chosen.items()
     }
@@ -49,8 +49,9 @@ def _clearest(examples: pd.DataFrame, verdict: str, size: int) -> pd.DataFrame:
 
 
 def _draw_gallery(
-    examples: pd.DataFrame, contents: dict[str, dict], title: str, is_image: bool
+    examples: pd.DataFrame, contents: dict[str, dict], title: str, modality: Modality
 ) -> Figure:
+    is_image = modality.form == "pixels"
     columns, cell_width = (8, 1.35) if is_image else (3, 3.6)
     lines = ceil(len(examples) / columns)
     height = lines * (1.7 if is_image else 1.1) + 0.8
@@ -67,17 +68,17 @@ def _draw_gallery(
             caption += f"{chr(10) if is_image else ' '}→ {_clip(example.suggested_label)}"
         # With `y` given, matplotlib does not measure each cell to place its title.
         cell.set_title(caption, y=1, fontsize=9, fontweight="bold")
-        show_input(cell, contents[example.example_id], is_image=is_image)
+        show_input(cell, contents[example.example_id], modality)
     return figure
 
 
-def show_input(cell: Axes, content: dict, *, is_image: bool) -> None:
-    if is_image:
-        image = decode_image(image_source(content))
+def show_input(cell: Axes, content: dict, modality: Modality) -> None:
+    if image := modality.picture(content):
         image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
         cell.imshow(image.convert("RGB"), interpolation="nearest")
     else:
-        text = fill((content["text"] or content["example_id"])[:1000], 52, max_lines=4)
+        preview = modality.preview(content, is_card=True) or content["example_id"]
+        text = fill(preview[:1000], 52, max_lines=4)
         cell.text(0.5, 1, text, ha="center", va="top", fontsize=8.5)
 
 

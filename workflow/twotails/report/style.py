@@ -1,6 +1,8 @@
 """What all figures share."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib as mpl
@@ -26,12 +28,15 @@ COLOURS = {
 _NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
-def use_style() -> None:
-    mpl.use("agg")
+@contextmanager
+def house_style() -> Iterator[None]:
+    """For drawing and saving. The caller's own figures keep their look."""
     # Users' labels are text: a "$" in one must not start a formula.
     settings = {"text.parse_math": False, "svg.hashsalt": "twotails"}
     # Journals refuse the Type 3 fonts that are the default.
-    sns.set_theme(style="ticks", rc=settings | {"pdf.fonttype": 42})
+    with mpl.rc_context():
+        sns.set_theme(style="ticks", color_codes=False, rc=settings | {"pdf.fonttype": 42})
+        yield
 
 
 def save_figures(figures: dict[str, Figure], folder: Path, settings: Figures) -> None:

@@ -1,31 +1,35 @@
 """What an experiment found, in a few plain lines."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
+from twotails.checks.verdicts import ACTIONS
+from twotails.store.shelf import Shelf
 from twotails.store.tables.table import Notes
 
 
-def summarise(name: str, tables: dict[str, pd.DataFrame], findings: Notes, folder: Path) -> str:
-    """`findings` are the notes of the verdicts table, with the warnings of every stage."""
-    counts = tables["verdict_counts"].set_index("verdict")["examples"]
-    found = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items() if count)
+def summarise(shelf: Shelf) -> list[str]:
+    notes, counts = (
+        shelf["verdicts"].notes,
+        shelf.read("verdicts", ["verdict"])["verdict"].value_counts(),
+    )
+    found = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in ACTIONS if verdict in counts)
     lines = [
         f"{counts.sum():,} examples: {found}.",
-        *_estimates(findings, tables["confusions"]),
-        *_measurements(tables),
+        *_estimates(notes, shelf.read("confusions")),
+        *_measurements(shelf),
     ]
-    if findings["proof"]:
-        lines.append(findings["proof"])
-    if conflicts := tables["conflicts"]["first_id"].nunique():
-        lines.append(f"{conflicts:,} set(s) of duplicates differ in label: see conflicts.parquet.")
-    if skipped := len(tables["skipped"]):
-        lines.append(f"{skipped:,} input(s) were left out: see skipped.parquet.")
-    lines += [f"Warning: {warning}" for warning in findings["warnings"]]
-    lines.append(f"Results are in {folder}: open report.html, or read verdicts.parquet.")
-    return "\n  ".join([name, *lines]) + "\n"
+    if conclusion := shelf.get("proof").notes.get("conclusion"):
+        lines.append(conclusion)
+    if conflicts := shelf.read("conflicts")["first_id"].nunique():
+        lines.append(
+            f"{conflicts:,} set(s) of duplicates differ in label: see the conflicts table."
+        )
+    if skipped := len(shelf["skipped"]):
+        lines.append(f"{skipped:,} input(s) were left out: see the skipped table.")
+    warnings = shelf["examples"].notes["warnings"] + notes["warnings"]
+    return lines + [f"Warning: {warning}" for warning in warnings]
 
 
 def _estimates(findings: Notes, confusions: pd.DataFrame) -> Iterator[str]:
@@ -46,21 +50,21 @@ def _estimates(findings: Notes, confusions: pd.DataFrame) -> Iterator[str]:
         yield f"Most confused: {', '.join(pairs)}."
 
 
-def _measurements(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
-    if not tables["detection"].empty:
-        auroc = tables["detection"].set_index("score").loc["p_mislabeled", "auroc"]
-        wrong = tables["verdict_counts"].set_index("verdict")["truly_mislabeled"]
+def _measurements(shelf: Shelf) -> Iterator[str]:
+    if len(shelf.get("detection")):
+        auroc = shelf.read("detection").set_index("score").loc["p_mislabeled", "auroc"]
+        wrong = shelf.read("verdict_counts").set_index("verdict")["truly_mislabeled"]
         yield (
             f"Against the truth: {wrong['mislabeled']:,} of the {wrong.sum():,} wrong labels are "
             f"called mislabeled, and p_mislabeled has an AUROC of {auroc:.3f}."
         )
-    if "self_check" in tables:
-        planted = tables["self_check"].set_index("verdict")["truly_noisy"]
+    if "self_check" in shelf:
+        planted = shelf.read("self_check").set_index("verdict")["truly_noisy"]
         yield (
             f"Self-check: of {planted.sum():,} labels flipped in a copy, {planted['mislabeled']:,} "
             f"were found ({planted['mislabeled'] / max(planted.sum(), 1):.0%})."
         )
-    if not tables["accuracy"].empty:
-        means = tables["accuracy"].groupby("policy", sort=False)["test_accuracy"].mean()
+    if len(shelf.get("accuracy")):
+        means = shelf.read("accuracy").groupby("policy", sort=False)["test_accuracy"].mean()
         by_policy = ", ".join(f"{policy} {mean:.1%}" for policy, mean in means.items())
         yield f"Test accuracy by augmentation policy: {by_policy}."

@@ -1,5 +1,6 @@
 """Learning time against forgetting time, with a histogram on each margin."""
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -45,6 +46,7 @@ def draw_plane(points: pd.DataFrame, hue: str, colours: dict) -> Figure:
     sns.move_legend(
         grid.ax_joint, "lower left", bbox_to_anchor=(1.01, 1.01), frameon=False, markerscale=2
     )
+    plt.close(grid.figure)  # Or pyplot would keep it, and a notebook show it.
     return grid.figure
 
 

@@ -19,6 +19,9 @@ class EmbeddingCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
+    def of(self, encoder_identity: str) -> "EmbeddingCache":
+        return EmbeddingCache(self.folder / "embeddings" / encoder_identity)
+
     def add(self, hashes: list[str], features: np.ndarray) -> None:
         rows = {"content_hash": hashes, "features": to_list_column(features)}
         CACHED_EMBEDDINGS.write(self.folder / f"{uuid4().hex}.parquet", rows)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from twotails.errors import DiskFullError, is_disk_full
+from twotails.errors import disk_full, is_disk_full
 
 
 @contextmanager
@@ -26,10 +26,7 @@ def atomic(path: Path) -> Iterator[Path]:
     except OSError as error:
         if not is_disk_full(error):
             raise
-        raise DiskFullError(
-            f"the disk is full, so {path} could not be written. Make room and run again: "
-            "finished stages and epochs are kept."
-        ) from None
+        raise disk_full(path) from None
     finally:
         remove(draft)
 
@@ -53,3 +50,7 @@ def hash_file(path: Path) -> str:
 
 def hash_text(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogateescape")).hexdigest()
+
+
+def spell_bytes(count: int) -> str:
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"

@@ -11,6 +11,15 @@ REMOVAL = "removal/seed-{seed}/count-{removed}"
 SUBSETS = "subsets/round-{round}"
 AUGMENTED = "augmented/seed-{seed}/{policy}"
 
+# The names that stand for a table of every seed and half, and where each run keeps its own.
+OF_EACH_RUN = {
+    "split_a": (SPLIT_A, "dynamics"),
+    "split_b": (SPLIT_B, "dynamics"),
+    "representations": (SPLIT_A, "representations"),
+    "held_out": (SPLIT_A, "held_out"),
+}
+MEASUREMENTS = ("detection", "verdict_counts", "accuracy", "separation", "proof")
+
 
 def runs_of_seed(split: str, seed: int) -> list[str]:
     return [split.format(seed=seed, half=half) for half in (0, 1)]
@@ -43,7 +52,7 @@ class Paths:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.data_at_hand = f"{folder}/.data_at_hand"
-        self.model_at_hand = f"{folder}/.model_at_hand"
+        self.model_at_hand = f"{folder}/.model_at_hand-{{model}}"
         self.disk = f"{folder}/disk.txt"
         self.stand_ins = f"{folder}/stand_ins"
         self.examples = f"{folder}/examples.parquet"
@@ -76,6 +85,18 @@ class Paths:
         self.simulation = f"{folder}/simulation.parquet"
         self.tables = f"{folder}/tables"
         self.logs = f"{folder}/logs"
+
+    def of(self, name: str) -> str:
+        """A file by its name on a shelf. Other tables lie in the folder itself."""
+        if name in MEASUREMENTS:
+            return self.table(name)
+        return vars(self).get(name, f"{self.folder}/{name}.parquet")
+
+    def named(self, *names: str) -> dict[str, str]:
+        return {name: self.of(name) for name in names}
+
+    def of_run(self, run: str, *names: str) -> dict[str, str]:
+        return {name: self.run_table(run, name) for name in names}
 
     def settings(self, stage: str) -> str:
         return f"{self.folder}/settings/{stage}.json"

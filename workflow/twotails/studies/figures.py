@@ -1,14 +1,14 @@
 """Figures that several studies draw."""
 
-from pathlib import Path
-
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 
+from twotails.modalities.registry import modality_of
 from twotails.report.contents import read_contents
 from twotails.report.gallery import show_input
 from twotails.report.time_map import mark_epochs, place_times
+from twotails.store.stored import Stored
 
 GALLERY_COLUMNS = 12
 
@@ -49,7 +49,7 @@ def draw_histograms(runs: pd.DataFrame, colours: dict) -> Figure:
     return figure
 
 
-def draw_rows_of_images(rows: dict[str, pd.DataFrame], inputs: Path) -> Figure:
+def draw_rows_of_images(rows: dict[str, pd.DataFrame], inputs: Stored) -> Figure:
     """The first examples of each table under its heading, each captioned with its label."""
     shown = {heading: examples.head(GALLERY_COLUMNS) for heading, examples in rows.items()}
     wanted = pd.concat(shown.values())["example_id"]
@@ -64,5 +64,5 @@ def draw_rows_of_images(rows: dict[str, pd.DataFrame], inputs: Path) -> Figure:
         for cell, example in zip(cells, examples.itertuples(), strict=False):
             content = contents[example.example_id]
             cell.set_title(example.label[:12], fontsize=8, pad=2)
-            show_input(cell, content, is_image=bool(content["image"] or content["path"]))
+            show_input(cell, content, modality_of(inputs.notes))
     return figure

@@ -44,12 +44,12 @@ def conclude(experiments: list[Results]) -> Findings:
     )
     for each in experiments:
         ranks = sketch_ranks(
-            vog_by_stratum(each.file(VOG), each.read(ASSIGNMENTS), each.read(TRUTH))
+            vog_by_stratum(each.stored(VOG), each.read(ASSIGNMENTS), each.read(TRUTH))
         )
         if not ranks.empty:
             found.figures[f"figure_2_{each.title}"] = draw_vog_by_epoch(ranks)
         if each.settings.estimates_cscores:
-            notes, count = CSCORES.notes(each.file(CSCORES)), CSCORES.count(each.file(CSCORES))
+            notes, count = each.stored(CSCORES).notes, len(each.stored(CSCORES))
             row = {"examples": count, "spearman": notes["spearman_with_published"]}
             found.tables[CSCORE_AGREEMENT] = pd.DataFrame([row | {"rounds": notes["rounds"]}])
     if not separation.empty:

@@ -62,7 +62,7 @@ def conclude(experiments: list[Results]) -> Findings:
     corners[TYPICAL.capitalize()] = corners[TYPICAL.capitalize()].drop_duplicates("label")
     figures = {
         "plane": draw_plane(scores, "group", CORNERS),
-        "corners": draw_rows_of_images(corners, first.file(INPUTS)),
+        "corners": draw_rows_of_images(corners, first.stored(INPUTS)),
     }
     return Findings(claims, {GROUP_TIMES: group_times(runs, list(CORNERS))}, figures)
 

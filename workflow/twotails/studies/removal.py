@@ -66,7 +66,7 @@ def _accuracies(experiment: Results) -> pd.DataFrame:
         piece = is_right.groupby(ways.rename("removed")).mean().rename("accuracy").reset_index()
         pieces.append(piece.assign(run=f"{name}/{notes['seed']}", count=notes["count"]))
     table = pd.concat(pieces).assign(data=experiment.title)
-    examples = EXAMPLES.count(experiment.file(EXAMPLES))
+    examples = len(experiment.stored(EXAMPLES))
     return table.assign(is_small=table["count"] <= SMALL_SHARE * examples)
 
 

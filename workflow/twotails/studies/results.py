@@ -9,7 +9,9 @@ from twotails.config.experiment import Experiment, StageSettings
 from twotails.dynamics.scores import score_examples
 from twotails.errors import UserError
 from twotails.store.paths import SPLIT_A, SPLIT_B, Paths, runs_of_seed
+from twotails.store.stored import InFile, Stored
 from twotails.store.tables.data import ASSIGNMENTS, EXAMPLES, TRUTH
+from twotails.store.tables.runs import DYNAMICS
 from twotails.store.tables.scores import SCORES
 from twotails.store.tables.table import Table
 
@@ -22,10 +24,10 @@ class Results:
     """The experiment's name without the study's, which its repeats share."""
 
     def read(self, table: Table) -> pd.DataFrame:
-        return table.read(self.file(table))
+        return self.stored(table).read()
 
-    def file(self, table: Table) -> Path:
-        return Path(getattr(self.paths, table.name, None) or self.paths.table(table.name))
+    def stored(self, table: Table) -> Stored:
+        return InFile(table, self.paths.of(table.name))
 
     @property
     def has_flips(self) -> bool:
@@ -40,11 +42,14 @@ class Results:
         assignments, runs = self.read(ASSIGNMENTS), []
         for seed in self.settings.seeds:
             a, b = (
-                [self.run_table(run, "dynamics") for run in runs_of_seed(split, seed)]
+                [
+                    InFile(DYNAMICS, self.run_table(run, "dynamics"))
+                    for run in runs_of_seed(split, seed)
+                ]
                 for split in (SPLIT_A, SPLIT_B)
             )
             run = f"{self.settings.name}/{seed}"
-            runs.append(score_examples(assignments, a, b).assign(data=self.title, run=run))
+            runs.append(score_examples(assignments, a, b).read().assign(data=self.title, run=run))
         return self._with_facts(pd.concat(runs))
 
     def run_table(self, run: str, name: str) -> Path:

@@ -25,7 +25,7 @@ EARLIEST, REST = "earliest forgotten", "the rest"
 
 def conclude(experiments: list[Results]) -> Findings:
     for each in experiments:
-        labels, kind = set(each.read(ASSIGNMENTS)["label"]), INPUTS.notes(each.file(INPUTS))["kind"]
+        labels, kind = set(each.read(ASSIGNMENTS)["label"]), each.stored(INPUTS).notes["kind"]
         if kind != "image" or not labels >= {"horse", "airplane"}:
             raise UserError("this study's claims need images labelled horse and airplane.")
     runs, first = pd.concat(map(_with_backgrounds, experiments), ignore_index=True), experiments[0]
@@ -54,7 +54,7 @@ def conclude(experiments: list[Results]) -> Findings:
         EARLIEST_FORGOTTEN: list_earliest(first),
     }
     figures = {
-        "earliest_forgotten": draw_rows_of_images(rows, first.file(INPUTS)),
+        "earliest_forgotten": draw_rows_of_images(rows, first.stored(INPUTS)),
         "background": _draw(runs),
     }
     return Findings(claims, tables, figures)
@@ -72,7 +72,7 @@ def blueness(image: Image.Image) -> float:
 
 def _with_backgrounds(experiment: Results) -> pd.DataFrame:
     runs = all_runs([experiment]).assign(group=REST)
-    contents = read_contents(experiment.file(INPUTS), runs["example_id"].unique())
+    contents = read_contents(experiment.stored(INPUTS), runs["example_id"].unique())
     colours = {row["example_id"]: blueness(decode_image(image_source(row))) for row in contents}
     for _, scores in runs.groupby(["run", "label"]):
         count = max(1, round(EARLIEST_SHARE * len(scores)))

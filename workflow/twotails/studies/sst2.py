@@ -45,7 +45,7 @@ def list_earliest(experiment: Results) -> pd.DataFrame:
     """Without any planted flips."""
     scores = experiment.scores()
     earliest = earliest_forgotten_first(scores[~scores["is_mislabeled"]]).head(LISTED)
-    contents = read_contents(experiment.file(INPUTS), earliest["example_id"])
+    contents = read_contents(experiment.stored(INPUTS), earliest["example_id"])
     texts = {row["example_id"]: row["text"] for row in contents}
     return earliest.assign(text=earliest["example_id"].map(texts))
 

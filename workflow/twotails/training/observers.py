@@ -14,7 +14,7 @@ from twotails.models.fast.frozen import frozen
 from twotails.models.rows import Batch, Rows
 from twotails.models.shrinking import Shrinking
 from twotails.store.tables.runs import DYNAMICS
-from twotails.training.state import RunState
+from twotails.training.run import Run
 
 
 class Observer:
@@ -80,7 +80,7 @@ class DynamicsRecorder(Observer):
     The probabilities of all classes are only summed over the epochs.
     """
 
-    def __init__(self, rows: Rows, run: RunState, *, trained_half: int, batch_size: int) -> None:
+    def __init__(self, rows: Rows, run: Run, *, trained_half: int, batch_size: int) -> None:
         self.rows = rows
         self.run = run
         self.is_trained = rows.halves == trained_half
@@ -114,5 +114,5 @@ class DynamicsRecorder(Observer):
             "confidence": confidences,
             "margin": margins,
         }
-        DYNAMICS.write(self.run.piece(DYNAMICS, epoch), piece)
+        self.run.piece(DYNAMICS, epoch).write(piece)
         return {"accuracy": float((margins[self.is_trained] > 0).mean())}

@@ -13,7 +13,7 @@ from twotails.errors import UserError
 from twotails.models.rows import Rows
 from twotails.store.tables.runs import RAW_VOG
 from twotails.training.augmentation import Moves
-from twotails.training.state import RunState
+from twotails.training.run import Run
 
 
 class NoAugmentation:
@@ -64,7 +64,7 @@ def rolling_percent(epoch: int, settings: Rolling) -> float:
 class RollingAugmentation(StandardAugmentation):
     """Augments the top X% by VoG, which it scores after every epoch."""
 
-    def __init__(self, rows: Rows, settings: Augmented, vog: Vog, run: RunState) -> None:
+    def __init__(self, rows: Rows, settings: Augmented, vog: Vog, run: Run) -> None:
         super().__init__(rows, settings)
         self.vog = vog
         self.run = run
@@ -74,7 +74,7 @@ class RollingAugmentation(StandardAugmentation):
         count = round(len(self.rows) * rolling_percent(epoch, self.settings.rolling) / 100)
         if count == len(self.rows):
             return super().mask(epoch)
-        raw = RAW_VOG.read(self.run.piece(RAW_VOG, epoch - 1))["raw_vog"].to_numpy()
+        raw = self.run.piece(RAW_VOG, epoch - 1).read()["raw_vog"].to_numpy()
         highest_first = np.argsort(-z_score_by_class(raw, self.rows.labels), kind="stable")
         mask = np.zeros(len(self.rows), dtype=bool)
         mask[highest_first[:count]] = True
@@ -83,7 +83,7 @@ class RollingAugmentation(StandardAugmentation):
     def after_epoch(self, model: nn.Module, epoch: int) -> None:
         raw = update_vog(self.spread, model, self.rows, self.vog)
         piece = {"epoch": np.full(len(raw), epoch), "row_id": self.rows.row_ids, "raw_vog": raw}
-        RAW_VOG.write(self.run.piece(RAW_VOG, epoch), piece)
+        self.run.piece(RAW_VOG, epoch).write(piece)
 
     def state(self) -> dict[str, Tensor]:
         return self.spread.state()
@@ -93,7 +93,7 @@ class RollingAugmentation(StandardAugmentation):
 
 
 def build_policy(
-    name: Policy, rows: Rows, settings: Augmented, vog: Vog, run: RunState
+    name: Policy, rows: Rows, settings: Augmented, vog: Vog, run: Run
 ) -> NoAugmentation:
     if name == "none":
         return NoAugmentation(rows)

@@ -7,17 +7,17 @@ from twotails.models.build import build_model
 from twotails.models.rows import Rows
 from twotails.training.observers import predict
 from twotails.training.policies import NoAugmentation
-from twotails.training.state import RunState
+from twotails.training.run import Run
 from twotails.training.trainer import Trainer
 
 
 def retrain(
-    rows: Rows, variants: dict[str, pd.DataFrame], settings: Experiment, run: RunState, *, seed: int
+    rows: Rows, variants: dict[str, pd.DataFrame], settings: Experiment, run: Run, *, seed: int
 ) -> pd.DataFrame:
     """Rows of the retrained table. All variants of a seed start from the same weights."""
     test_ids, predictions = rows.inputs.packed.test["example_id"], []
     for name, table in variants.items():
-        version, state = rows.assigned(table), RunState(run.folder / name)
+        version, state = rows.assigned(table), run.within(name)
         model = build_model(settings.model, version, seed=seed)
         policy = NoAugmentation(version)
         Trainer(model, version, settings.retrain, "retrain", seed, state, policy).train()

@@ -14,30 +14,49 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from twotails.config.base import Settings
+from twotails.errors import UserError
 from twotails.models.checkpoints import save_tensors
 from twotails.progress import log
-from twotails.store.files import atomic, hash_file, hash_text, remove, write_text
+from twotails.store.files import atomic, hash_file, hash_text, remove, spell_bytes, write_text
+from twotails.store.stored import InFile, Stored
 from twotails.store.tables.runs import CHECKPOINTS
 from twotails.store.tables.table import Notes, Table
-
-History = list[dict[str, float]]
-Parts = dict[str, dict[str, Tensor]]
+from twotails.training.run import History, Parts, Run
 
 STATES_KEPT = 2
+# A state holds the weights and up to two of the optimiser's slots, and one more is being written.
+WEIGHTS_IN_STATES = 3 * (STATES_KEPT + 1)
 
 
-class RunState:
+class RunState(Run):
     """An epoch's pieces are written first and `save` comes last, so a kill loses one epoch."""
 
     def __init__(self, folder: Path) -> None:
+        super().__init__()
         self.folder = folder
         self._checksums: dict[str, int] = {}
 
-    def piece(self, table: Table, epoch: int) -> Path:
-        return self.folder / f"{table.name}-{epoch:03}.parquet"
+    def within(self, name: str) -> Run:
+        return RunState(self.folder / name)
+
+    def piece(self, table: Table, epoch: int) -> Stored:
+        return InFile(table, self.folder / f"{table.name}-{epoch:03}.parquet")
 
     def checkpoint(self, epoch: int) -> Path:
         return self.folder / f"epoch-{epoch:03}.safetensors"
+
+    def keep_checkpoint(self, epoch: int, weights: dict[str, Tensor]) -> None:
+        save_tensors(self.checkpoint(epoch), weights)
+
+    def require_room(self, checkpoints: int, weight_bytes: int) -> None:
+        """One job's own share, since it may start before the whole experiment has been checked."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        needed = (checkpoints + WEIGHTS_IN_STATES) * weight_bytes
+        if needed > (free := shutil.disk_usage(self.folder).free):
+            raise UserError(
+                f"checkpoints in {self.folder.parent} need up to {spell_bytes(needed)} more, and "
+                f"{spell_bytes(free)} is free. Make room, or raise `checkpoints.every`."
+            )
 
     def save(self, parts: Parts, history: History) -> None:
         """Keeps the state before this one too, with the checksum of each file that they rest on."""
@@ -82,15 +101,10 @@ class RunState:
         log.warning("%s is damaged or missing, so training goes back to before it", suspect)
         return None
 
-    def publish_table(self, table: Table, path: Path, epochs: int, notes: Notes) -> None:
-        with table.appending(path, notes) as append:
-            for epoch in range(1, epochs + 1):
-                append(table.read_arrow(self.piece(table, epoch)))
-
-    def publish_checkpoints(self, manifest: Path, epochs: list[int], notes: Notes) -> None:
+    def publish_checkpoints(self, manifest: Path, notes: Notes) -> None:
         """The weights go into the folder that is named as the manifest is."""
         folder = manifest.with_suffix("")
-        files = [self.checkpoint(epoch) for epoch in epochs]
+        files = sorted(self.folder.glob("epoch-*.safetensors"), key=_epoch_of)
         with atomic(folder) as draft:
             draft.mkdir()
             for file in files:
@@ -99,7 +113,7 @@ class RunState:
                 except OSError:
                     shutil.copyfile(file, draft / file.name)
         listing = {
-            "epoch": epochs,
+            "epoch": list(map(_epoch_of, files)),
             "file": [f"{folder.name}/{file.name}" for file in files],
             "sha256": [hash_file(file) for file in files],
         }

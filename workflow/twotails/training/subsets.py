@@ -8,18 +8,18 @@ from twotails.models.build import build_model
 from twotails.models.rows import Rows
 from twotails.training.observers import logit_batches
 from twotails.training.policies import NoAugmentation
-from twotails.training.state import RunState
+from twotails.training.run import Run
 from twotails.training.trainer import Trainer
 
 
-def held_out_hits(rows: Rows, settings: Experiment, run: RunState, *, seed: int) -> pd.DataFrame:
+def held_out_hits(rows: Rows, settings: Experiment, run: Run, *, seed: int) -> pd.DataFrame:
     """Columns: `row_id`, `is_correct` and `confidence`."""
     pieces = []
     for half in (0, 1):
         trained, held_out = rows.half(half), rows.half(1 - half)
         model, state = (
             build_model(settings.model, rows, seed=seed),
-            RunState(run.folder / f"{half}"),
+            run.within(str(half)),
         )
         policy = NoAugmentation(trained)
         Trainer(model, trained, settings.cscores, "cscores", seed, state, policy).train()

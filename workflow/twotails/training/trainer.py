@@ -1,28 +1,27 @@
 """The training loop."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil, isfinite
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from twotails.config.training import Phase, Training
 from twotails.errors import UserError
-from twotails.models.checkpoints import save_tensors
+from twotails.models.checkpoints import weight_bytes_of
 from twotails.models.devices import autocast
 from twotails.models.fast.pool_first import training_forward
 from twotails.models.rows import Rows
 from twotails.progress import Progress, log
 from twotails.seeds import derive_seed
-from twotails.training.disk import require_room_for_run, weight_bytes_of
 from twotails.training.observers import Observer
 from twotails.training.optimizers import Optimizer
 from twotails.training.policies import NoAugmentation
+from twotails.training.run import History, Parts, Run
 from twotails.training.schedules import learning_rate
-from twotails.training.state import History, Parts, RunState
 
 
 @dataclass
@@ -37,10 +36,12 @@ class Trainer:
     settings: Training
     section: str
     seed: int
-    run: RunState
+    run: Run
     policy: NoAugmentation
     observers: Sequence[Observer] = ()
     checkpoint_every: int | None = None
+    loss: Callable[[Tensor, Tensor], Tensor] = cross_entropy
+    """From a batch's logits and labels to their mean loss."""
 
     def __post_init__(self) -> None:
         self.optimizer = Optimizer(self.model, self.settings)
@@ -53,21 +54,17 @@ class Trainer:
             log.info("resuming after epoch %d", len(history))
         epochs_left = self.settings.epochs - len(history)
         checkpoints = ceil(epochs_left / self.checkpoint_every) if self.checkpoint_every else 0
-        require_room_for_run(self.run.folder, checkpoints, weight_bytes_of(self.model))
+        self.run.require_room(checkpoints, weight_bytes_of(self.model))
         progress = Progress("epoch", self.settings.epochs, done=len(history))
         while not self._is_finished(history):
             epoch = len(history) + 1
             history.append(self._train_and_observe(epoch))
             if self._keeps_checkpoint(history):
-                save_tensors(self.run.checkpoint(epoch), self.model.state_dict())
+                self.run.keep_checkpoint(epoch, self.model.state_dict())
             self.run.save(self._parts(), history)
             shown = [name for name in ("loss", "accuracy") if name in history[-1]]
             progress.advance(detail=", ".join(f"{name} {history[-1][name]:.4f}" for name in shown))
         return history
-
-    def kept_epochs(self, history: History) -> list[int]:
-        epochs = range(1, len(history) + 1)
-        return [epoch for epoch in epochs if self._keeps_checkpoint(history[:epoch])]
 
     def _train_and_observe(self, epoch: int) -> dict[str, float]:
         try:
@@ -103,7 +100,7 @@ class Trainer:
             rate = learning_rate(self.settings, epoch - 1 + (step + 0.5) / steps)
             with autocast(self.rows.device):
                 logits = forward(self.rows.inputs.normalise(augment(batch.stored, batch.span)))
-            loss = cross_entropy(logits.float(), batch.labels)
+            loss = self.loss(logits.float(), batch.labels)
             loss.backward()
             self.optimizer.step(rate)
             total_loss += loss.detach() * len(batch.labels)

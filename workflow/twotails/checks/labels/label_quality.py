@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from twotails.checks.labels.even_noise import infer_from_shortlists
 from twotails.checks.labels.noise_model import PRIOR_LOG_ODDS_RIGHT
 from twotails.checks.labels.posterior import Posterior, infer_true_classes, wrong_share
-from twotails.checks.labels.sources import Evidence
+from twotails.checks.labels.sources import Sources
 from twotails.data.labels import encode
 from twotails.store.tables.table import Notes
 
@@ -18,7 +18,7 @@ UNLISTED = -1
 
 
 def weigh_labels(
-    examples: pd.DataFrame, evidence: Evidence
+    examples: pd.DataFrame, sources: Sources
 ) -> tuple[pd.DataFrame, pd.DataFrame, Notes]:
     """The posteriors table, the confusions table, and the estimate of the share that is wrong."""
     labels, classes = encode(examples["label"])
@@ -44,7 +44,7 @@ def weigh_labels(
 
     # Over such small matrices, numpy's and scipy's threads would only hold each other up.
     with threadpool_limits(1, "blas"):
-        posterior, columns, own = _infer(evidence, labels, rows, judged_classes)
+        posterior, columns, own = _infer(sources, labels, rows, judged_classes)
     guesses = np.take_along_axis(columns, posterior.held_out_guess[:, None], axis=1)[:, 0]
     if not _beats_chance(guesses, labels[rows]):
         doubt[rows] = "the model predicts these labels no better than chance"
@@ -71,13 +71,13 @@ def weigh_labels(
 
 
 def _infer(
-    evidence: Evidence, labels: np.ndarray, rows: np.ndarray, judged_classes: np.ndarray
+    sources: Sources, labels: np.ndarray, rows: np.ndarray, judged_classes: np.ndarray
 ) -> tuple[Posterior, np.ndarray, np.ndarray]:
     """For `rows`: the posterior, the class of each of its cells, and the given label's column."""
-    listed = evidence.shortlists
+    listed = sources.shortlists
     cells = np.ix_(rows, judged_classes if listed is None else np.arange(listed.shape[1] + 1))
-    linear = [source[cells] for source in evidence.linear()]
-    sharp = [source[cells] for source in evidence.sharp()]
+    linear = [source[cells] for source in sources.linear()]
+    sharp = [source[cells] for source in sources.sharp()]
     if listed is None:
         own = np.searchsorted(judged_classes, labels[rows])
         columns = np.broadcast_to(judged_classes, linear[0].shape)

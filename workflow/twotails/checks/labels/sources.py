@@ -1,20 +1,19 @@
 """What the other examples say about each example's class, without its own label."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from twotails.checks.labels.ridge import SHARPNESSES, Refit, held_out_scores
-from twotails.checks.neighbour_table import read_neighbours
 from twotails.checks.spaces import Space
 from twotails.data.labels import encode
+from twotails.dynamics.curves import by_seed_and_half
 from twotails.dynamics.ranks import unit_rank
 from twotails.dynamics.shortlists import needs_shortlists, pick, shortlist
 from twotails.errors import UserError
-from twotails.store.tables.runs import HELD_OUT
+from twotails.store.stored import Stored
 from twotails.store.tables.vectors import to_matrix
 
 # A neighbour's vote falls by a factor of e over this share of the usual neighbour distance.
@@ -24,7 +23,7 @@ RIDGE_FLOOR, VOTE_FLOOR, NETWORK_FLOOR = 0.05, 0.02, 1e-4
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Sources:
     """Each source has shape (examples, classes) and the scale of probabilities."""
 
     ridges: list[np.ndarray]
@@ -49,17 +48,15 @@ class Evidence:
         ]
 
 
-def gather_evidence(
-    examples: pd.DataFrame, spaces: list[Space], neighbours: Path, held_out: list[Path]
-) -> Evidence:
+def gather_sources(
+    examples: pd.DataFrame, spaces: list[Space], neighbours: pd.DataFrame, held_out: list[Stored]
+) -> Sources:
     """`examples` holds each one's assignment and scores."""
     labels, classes = encode(examples["label"])
-    votes, closeness = neighbour_evidence(
-        labels, read_neighbours(neighbours, examples["example_id"])
-    )
+    votes, closeness = neighbour_evidence(labels, neighbours)
     networks = network_evidence(examples["row_id"], len(classes), held_out)
     if not needs_shortlists(*votes.shape):
-        return Evidence(
+        return Sources(
             ridge_evidence(examples, spaces), votes.toarray(), networks.toarray(), closeness
         )
     listed = shortlist(labels, votes + networks)
@@ -73,7 +70,7 @@ def gather_evidence(
         np.column_stack([source, (1 - source.sum(axis=1)).clip(min=0) / unlisted])
         for source in sources
     )
-    return Evidence(ridges, by_votes, by_networks, closeness, listed)
+    return Sources(ridges, by_votes, by_networks, closeness, listed)
 
 
 def trust_for_judging(half: int, examples: pd.DataFrame) -> np.ndarray:
@@ -126,14 +123,14 @@ def neighbour_evidence(labels: np.ndarray, pairs: pd.DataFrame) -> tuple[csr_arr
     return shares, unit_rank(-usual.loc[np.arange(len(labels))].to_numpy())[:, None]
 
 
-def network_evidence(row_ids: pd.Series, classes: int, held_out: list[Path]) -> csr_array:
+def network_evidence(row_ids: pd.Series, classes: int, held_out: list[Stored]) -> csr_array:
     """Class probabilities from the networks of the other half, over all epochs and seeds."""
     if not held_out:
         raise UserError("give the held-out probabilities of both halves.")
     index, total = pd.Index(row_ids), csr_array((len(row_ids), classes))
     runs = np.zeros((len(row_ids), 1))
-    for path in sorted(held_out):
-        table = HELD_OUT.read_arrow(path)
+    for run in by_seed_and_half(held_out).values():
+        table = run.arrow()
         values = to_matrix(table["probabilities"])
         columns = np.arange(classes) if table["classes"].null_count else to_matrix(table["classes"])
         rows = index.get_indexer(table["row_id"].to_numpy())

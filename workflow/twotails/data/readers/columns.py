@@ -1,26 +1,23 @@
 """Which column of a table plays which role."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from twotails.config.data import Data
-from twotails.data.dataset import Kind
 from twotails.data.readers import names
 from twotails.data.readers.sheet import Sheet
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError, suggest
+from twotails.modalities.registry import MODALITIES
 
-KINDS: tuple[Kind, ...] = ("image", "text", "features")
+KINDS = tuple(MODALITIES)
 ROLES = ("label", "id", "truth", "group", "cscore", "subgroup", *KINDS)
-NUMBER = r"[-+]?\.?\d[\d.]*(?:[eE][-+]?\d+)?"
-PRINTED_VECTOR = re.compile(rf"\s*\[\s*{NUMBER}[\s,][^\[\]]*\]\s*")
 
 
 @dataclass(frozen=True)
 class Columns:
-    kind: Kind
+    kind: str
     of: dict[str, str]
     """The column for each role that has one. The inputs' role is named as their kind."""
 
@@ -114,7 +111,7 @@ def _could_be_labels(sheet: Sheet, name: str) -> bool:
     return name not in values and len(set(values)) < len(values)
 
 
-def _input_candidates(sheet: Sheet, free: list[str]) -> dict[str, Kind]:
+def _input_candidates(sheet: Sheet, free: list[str]) -> dict[str, str]:
     """The columns with the strongest sign of holding the inputs."""
     sure = {name: sheet.declared_kinds[name] for name in free if name in sheet.declared_kinds}
     has_embedded_images = "image" in sure.values()
@@ -125,11 +122,11 @@ def _input_candidates(sheet: Sheet, free: list[str]) -> dict[str, Kind]:
         if _has_paths(sheet, name):
             if not has_embedded_images:
                 sure[name] = "image"
-        elif _mostly(sheet, name, _is_vector):
+        elif _mostly(sheet, name, MODALITIES["features"].recognises):
             sure[name] = "features"
         elif names.plain(name) in names.TEXT_NAMES:
             sure[name] = "text"
-        elif _mostly(sheet, name, _is_prose) and not names.is_label_name(name):
+        elif _mostly(sheet, name, MODALITIES["text"].recognises) and not names.is_label_name(name):
             texts.append(name)
     likely = [name for name in texts if names.LIKELY_TEXT_WORDS & set(names.words_of(name))]
     return sure or dict.fromkeys(likely or texts, "text")
@@ -141,14 +138,4 @@ def _mostly(sheet: Sheet, name: str, test: Callable[[Any], bool]) -> bool:
 
 
 def _has_paths(sheet: Sheet, name: str) -> bool:
-    return _mostly(sheet, name, lambda c: isinstance(c, str) and names.is_image_name(c.strip()))
-
-
-def _is_vector(cell: Any) -> bool:
-    if isinstance(cell, list):
-        return len(cell) > 1 and isinstance(cell[0], int | float)
-    return isinstance(cell, str) and bool(PRINTED_VECTOR.fullmatch(cell))
-
-
-def _is_prose(cell: Any) -> bool:
-    return isinstance(cell, str) and not re.fullmatch(NUMBER, cell.strip())
+    return _mostly(sheet, name, MODALITIES["image"].recognises)

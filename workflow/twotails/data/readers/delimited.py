@@ -8,10 +8,9 @@ from typing import Any
 import pyarrow as pa
 
 from twotails.config.data import Data
-from twotails.data.readers.contents import MAX_CELL_CHARACTERS
 from twotails.data.readers.dialect import DELIMITERS, detect_dialect
 from twotails.data.readers.encoding import TextFile
-from twotails.data.readers.sheet import Sheet
+from twotails.data.readers.sheet import MAX_CELL_CHARACTERS, Sheet
 from twotails.errors import UserError
 
 

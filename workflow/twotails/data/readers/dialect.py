@@ -10,8 +10,8 @@ from itertools import islice
 from typing import Any
 
 from twotails.data.readers import names
-from twotails.data.readers.contents import MAX_CELL_CHARACTERS
 from twotails.data.readers.encoding import TextFile
+from twotails.data.readers.sheet import MAX_CELL_CHARACTERS
 from twotails.errors import UserError
 
 DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from twotails.config.data import Data
 from twotails.data.readers.listing import Listing, make_rows
-from twotails.data.readers.names import SPLITS, is_hidden, is_image_name, words_of
+from twotails.data.readers.names import SPLITS, is_hidden, words_of
 from twotails.data.readers.wording import name_some
+from twotails.modalities.pictures import is_image_name
 
 Parts = tuple[str, ...]
 """A file's path below the image folder."""

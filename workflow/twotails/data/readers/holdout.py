@@ -1,17 +1,15 @@
 """Cut a test set out of the data."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from twotails.data.readers.scan import BATCH_ROWS
 from twotails.errors import UserError
+from twotails.modalities.registry import modality_of
 from twotails.seeds import derive_seed
-from twotails.store.tables.data import INPUTS
+from twotails.store.stored import Stored
 
 
 def choose_held_out(examples: pd.DataFrame, *, share: float, seed: int) -> np.ndarray:
@@ -33,15 +31,15 @@ def choose_held_out(examples: pd.DataFrame, *, share: float, seed: int) -> np.nd
     return np.isin(unit_of_row, queue.index[: last + 1])
 
 
-def divide_inputs(inputs: Path, test_inputs: Path | None, is_test: np.ndarray) -> None:
+def divide_inputs(inputs: Stored, test_inputs: Stored | None, is_test: np.ndarray) -> None:
     """Move the marked rows out of `inputs`."""
-    notes = INPUTS.notes(inputs)
+    notes = inputs.notes
     for target, is_wanted in ((test_inputs, is_test), (inputs, ~is_test)):
         if target is None:
             continue
-        with INPUTS.appending(target, notes) as append:
+        with target.appending(notes) as append:
             start = 0
-            for batch in INPUTS.batches(inputs, BATCH_ROWS[notes["kind"]]):
+            for batch in inputs.batches(modality_of(notes).rows_at_once):
                 append(pa.table(batch).filter(is_wanted[start : start + len(batch)]))
                 start += len(batch)
 

@@ -7,8 +7,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from twotails.data.dataset import Kind
-
 COLUMNS = ["example_id", "label", "true_label", "group", "cscore", "subgroup", "reason"]
 
 
@@ -16,7 +14,7 @@ COLUMNS = ["example_id", "label", "true_label", "group", "cscore", "subgroup", "
 class Listing:
     origin: str
     """Names the source in messages."""
-    kind: Kind
+    kind: str
     rows: pd.DataFrame
     """Indexed by position in the source. `reason` is set where a row is known to be unusable."""
     load: Callable[[np.ndarray], Iterator[Any]]

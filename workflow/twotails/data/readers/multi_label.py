@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from twotails.data.readers.contents import MAX_CELL_CHARACTERS
+from twotails.data.readers.sheet import MAX_CELL_CHARACTERS
 from twotails.data.readers.wording import shorten_quote
 from twotails.errors import UserError
 

@@ -1,7 +1,6 @@
 """The names that people give to columns, files and folders."""
 
 import re
-from pathlib import PurePath
 
 LABEL_WORDS = {"label", "labels", "class", "category", "target", "sentiment", "intent"}
 ID_NAMES = ("example_id", "id", "sample_id", "row_id", "uid", "uuid", "guid", "idx")
@@ -20,12 +19,6 @@ SYSTEM_NAMES = {
     *("__macosx", "__pycache__", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"),
     *("$recycle.bin", "system volume information", "lost+found", "@eadir"),
 }
-IMAGE_SUFFIXES = {
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"),
-    *(".ppm", ".pgm", ".pbm", ".pnm", ".jp2", ".avif"),
-    # Not decoded, but known as pictures so that each is listed as skipped.
-    *(".heic", ".heif", ".jxl", ".svg", ".dcm", ".dng", ".cr2", ".nef", ".psd"),
-}
 
 
 def words_of(name: str) -> list[str]:
@@ -43,7 +36,3 @@ def is_label_name(name: str) -> bool:
 
 def is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name.casefold() in SYSTEM_NAMES
-
-
-def is_image_name(name: str) -> bool:
-    return PurePath(name).suffix.lower() in IMAGE_SUFFIXES

@@ -11,7 +11,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from twotails.data.dataset import Kind
 from twotails.data.readers.sheet import Sheet
 from twotails.errors import UserError
 
@@ -26,10 +25,10 @@ class ParquetSheet(Sheet):
         schemas, lengths = zip(*map(_read_footer, shards), strict=True)
         self.ends = list(accumulate(lengths))
         self.columns = schemas[0].names
-        self.class_names = _class_names(schemas[0])
-        self.declared_kinds = {f.name: kind for f in schemas[0] if (kind := _kind_of(f.type))}
+        self.class_names = class_names_in(schemas[0])
+        self.declared_kinds = declared_kinds_in(schemas[0])
         for shard, schema in zip(shards, schemas, strict=True):
-            if set(schema.names) != set(self.columns) or _class_names(schema) != self.class_names:
+            if set(schema.names) != set(self.columns) or class_names_in(schema) != self.class_names:
                 raise UserError(
                     f"{shard} has other columns or class names than {shards[0].name}, so they are "
                     "not shards of one table. Name one file, or move the odd one away."
@@ -43,7 +42,7 @@ class ParquetSheet(Sheet):
                 # One reader over many row groups would keep memory for each of them.
                 for group in range(file.num_row_groups):
                     for batch in file.iter_batches(BATCH_ROWS, [group], columns, use_threads=False):
-                        yield from zip(*(_cells(batch[name]) for name in columns), strict=True)
+                        yield from zip(*(cells_of(batch[name]) for name in columns), strict=True)
 
     def to_arrow(self) -> pa.Table:
         tables = []
@@ -72,7 +71,7 @@ def _read_footer(path: Path) -> tuple[pa.Schema, int]:
         return file.schema_arrow, file.metadata.num_rows
 
 
-def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
+def class_names_in(schema: pa.Schema) -> dict[str, list[str]]:
     try:
         features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
         return {
@@ -84,7 +83,11 @@ def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
         return {}
 
 
-def _kind_of(kind: pa.DataType) -> Kind | None:
+def declared_kinds_in(schema: pa.Schema) -> dict[str, str]:
+    return {field.name: kind for field in schema if (kind := _kind_of(field.type))}
+
+
+def _kind_of(kind: pa.DataType) -> str | None:
     if pa.types.is_struct(kind) and {field.name for field in kind} == {"bytes", "path"}:
         return "image"
     if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
@@ -97,7 +100,7 @@ def _is_list_of_floats(kind: pa.DataType) -> bool:
     return is_list and pa.types.is_floating(kind.value_type)
 
 
-def _cells(column: pa.Array) -> Any:
+def cells_of(column: pa.Array) -> Any:
     if _is_list_of_floats(column.type):  # As array views, not a Python object for each number.
         return column.to_numpy(zero_copy_only=False)
     return column.to_pylist()

@@ -13,13 +13,15 @@ import pandas as pd
 import pyarrow as pa
 from joblib import cpu_count
 
-from twotails.data.readers.contents import TooLargeError, UnusableError, check_content
 from twotails.data.readers.listing import Listing, skipped_rows
+from twotails.data.readers.sheet import MAX_CELL_CHARACTERS
 from twotails.errors import UserError
+from twotails.modalities.base import Modality, TooLargeError, UnusableError
+from twotails.modalities.registry import MODALITIES
 from twotails.progress import Progress
+from twotails.store.stored import Stored
 from twotails.store.tables.data import INPUTS
 
-BATCH_ROWS = {"image": 256, "text": 4096, "features": 2048}
 MOST_THREADS = 8  # Each may hold one decoded image of the largest size.
 
 
@@ -34,15 +36,15 @@ class Scan:
     """The image files that were looked for."""
 
 
-def scan(listing: Listing, path: Path | None) -> Scan:
-    """Writes the inputs table to `path`, where one is given."""
-    labelled = listing.labelled()
+def scan(listing: Listing, inputs: Stored | None) -> Scan:
+    """Fills the `inputs` table, where one is given."""
+    labelled, modality = listing.labelled(), MODALITIES[listing.kind]
     pending = zip(labelled["example_id"], listing.load(labelled.index.to_numpy()), strict=True)
     progress = Progress("example", len(labelled))
     check = partial(_check, listing)
     hashes, reasons, files = [], [], []
-    with _appending(path, listing.kind) as append, _mapping(listing.kind) as map_rows:
-        while batch := list(islice(pending, BATCH_ROWS[listing.kind])):
+    with _appending(inputs, listing.kind) as append, _mapping(modality) as map_rows:
+        while batch := list(islice(pending, modality.rows_at_once)):
             checked = list(map_rows(check, batch))
             append([row for row in checked if "reason" not in row])
             hashes += [row.get("content_hash") for row in checked]
@@ -60,7 +62,9 @@ def scan(listing: Listing, path: Path | None) -> Scan:
 def _check(listing: Listing, example: tuple[str, Any]) -> dict[str, Any]:
     example_id, content = example
     try:
-        stored = check_content(content, listing.kind, listing.vector_length)
+        if isinstance(content, str) and len(content) > MAX_CELL_CHARACTERS:
+            raise TooLargeError(f"more than the limit of {MAX_CELL_CHARACTERS:,} characters")
+        stored = MODALITIES[listing.kind].check(content, listing.vector_length)
     except UnusableError as error:
         return {"reason": str(error)}
     except TooLargeError as error:
@@ -71,9 +75,8 @@ def _check(listing: Listing, example: tuple[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def _mapping(kind: str) -> Iterator[Callable[..., Iterator[Any]]]:
-    """Only image decoders release the interpreter's lock; threads would slow the other kinds."""
-    if kind != "image":
+def _mapping(modality: Modality) -> Iterator[Callable[..., Iterator[Any]]]:
+    if not modality.decodes_in_threads:
         yield map
         return
     with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as pool:
@@ -81,9 +84,11 @@ def _mapping(kind: str) -> Iterator[Callable[..., Iterator[Any]]]:
 
 
 @contextmanager
-def _appending(path: Path | None, kind: str) -> Iterator[Callable[[list[dict[str, Any]]], None]]:
-    if path is None:
+def _appending(
+    inputs: Stored | None, kind: str
+) -> Iterator[Callable[[list[dict[str, Any]]], None]]:
+    if inputs is None:
         yield lambda rows: None
         return
-    with INPUTS.appending(path, {"kind": kind}) as append:
+    with inputs.appending({"kind": kind}) as append:
         yield lambda rows: append(pa.Table.from_pylist(rows, INPUTS.schema)) if rows else None

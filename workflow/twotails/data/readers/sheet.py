@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from twotails.data.dataset import Kind
-
 SAMPLE_ROWS = 100
+MAX_CELL_CHARACTERS = 1_000_000
 
 
 class Sheet(ABC):
@@ -21,7 +20,7 @@ class Sheet(ABC):
         self.columns: list[str] = []
         self.class_names: dict[str, list[str]] = {}
         """For columns of class numbers, the names that the file declares."""
-        self.declared_kinds: dict[str, Kind] = {}
+        self.declared_kinds: dict[str, str] = {}
         """For columns whose type alone tells what they hold."""
         self.layout: list[str] = []
         self.warnings: list[str] = []

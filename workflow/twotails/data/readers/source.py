@@ -8,6 +8,7 @@ from twotails.config.data import Data
 from twotails.data.readers.columns import choose_columns
 from twotails.data.readers.formats import open_sheet
 from twotails.data.readers.locate import data_files, locate
+from twotails.data.readers.sheet import Sheet
 from twotails.data.readers.table import example_ids
 
 
@@ -27,7 +28,10 @@ def read_source_table(settings: Data) -> SourceTable | None:
     source = locate(settings.path, settings.test) if settings.path else None
     if not isinstance(source, dict):
         return None
-    sheet = open_sheet(data_files(source), settings)
+    return source_table(open_sheet(data_files(source), settings), settings)
+
+
+def source_table(sheet: Sheet, settings: Data) -> SourceTable:
     columns = choose_columns(sheet, settings)
     label = columns.of["label"]
     ids = example_ids(sheet, columns, sheet.read([label, columns.of.get("id", label)]))

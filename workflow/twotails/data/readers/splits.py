@@ -13,6 +13,7 @@ from twotails.data.readers.formats import open_sheet
 from twotails.data.readers.listing import Listing
 from twotails.data.readers.locate import data_files, locate, test_candidates
 from twotails.data.readers.named import as_paths, merge
+from twotails.data.readers.sheet import Sheet
 from twotails.data.readers.table import list_table, list_test_table
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
@@ -23,6 +24,7 @@ class Splits:
     data: Listing
     tests: list[Callable[[], Listing]]
     """Each opens a test set: the one that the user named, else those found, the best first."""
+    is_test_named: bool = False
 
 
 def open_splits(settings: Data, data_dir: Path | None = None) -> Splits:
@@ -59,7 +61,24 @@ def _open(settings: Data) -> Splits:
             tests = [partial(source.list_test, settings)]
     if settings.test:
         tests = [partial(_list_named_test, settings.test, columns, settings, data)]
-    return Splits(data, tests)
+    return Splits(data, tests, is_test_named=bool(settings.test))
+
+
+def splits_of_sheets(
+    sheet: Sheet, test: Sheet | None, settings: Data, is_test_named: bool
+) -> Splits:
+    """For tables that are open already."""
+    columns = choose_columns(sheet, settings)
+    data = list_table(sheet, columns, settings)
+    if test:
+        return Splits(
+            data, [partial(_list_test_sheet, test, columns, settings, data)], is_test_named
+        )
+    if settings.test:
+        return Splits(
+            data, [partial(_list_named_test, settings.test, columns, settings, data)], True
+        )
+    return Splits(data, [])
 
 
 def _refuse_column_settings(settings: Data, data: Listing) -> None:
@@ -80,8 +99,11 @@ def _list_named_test(path: str, columns: Columns, settings: Data, data: Listing)
 
 
 def _list_test_files(files: list[Path], columns: Columns, settings: Data, data: Listing) -> Listing:
-    test = list_test_table(open_sheet(files, settings), columns, settings, data)
-    return _require_same_kind(test, data)
+    return _list_test_sheet(open_sheet(files, settings), columns, settings, data)
+
+
+def _list_test_sheet(sheet: Sheet, columns: Columns, settings: Data, data: Listing) -> Listing:
+    return _require_same_kind(list_test_table(sheet, columns, settings, data), data)
 
 
 def _require_same_kind(test: Listing, data: Listing) -> Listing:

@@ -13,12 +13,14 @@ import numpy as np
 
 from twotails.config.data import Data
 from twotails.data.readers.columns import Columns, choose_test_columns
-from twotails.data.readers.contents import URL, UnusableError, parse_vector
 from twotails.data.readers.labels import read_labels, spell
 from twotails.data.readers.listing import Listing, make_rows
 from twotails.data.readers.sheet import Sheet, is_blank
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
+from twotails.modalities.base import UnusableError
+from twotails.modalities.features import parse_vector
+from twotails.modalities.image import URL
 
 
 def list_table(

@@ -1,7 +1,6 @@
 """The gallery's data: a card for each of the most relevant examples, until the page is full."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,6 +8,8 @@ import pandas as pd
 from twotails.report.page.document import to_json
 from twotails.report.page.evidence import mean_curves, nearest_ids
 from twotails.report.page.previews import read_previews
+from twotails.store.shelf import Shelf
+from twotails.store.stored import Stored
 
 CARDS_PER_PASS = 1000  # Each pass reads the inputs once; few are decoded only to be left out.
 
@@ -16,23 +17,19 @@ CARDS_PER_PASS = 1000  # Each pass reads the inputs once; few are decoded only t
 def build_gallery(
     candidates: pd.DataFrame,
     labels: pd.Series,
-    *,
-    inputs: Path,
-    neighbours: Path,
-    split_a: list[Path],
-    split_b: list[Path],
+    shelf: Shelf,
     most_bytes: int,
 ) -> dict[str, Any]:
     """`candidates` are verdicts with their training rows. `labels` has every example, by id."""
-    learning, epochs_a = mean_curves(split_a, candidates)
-    forgetting, epochs_b = mean_curves(split_b, candidates)
-    nearest = nearest_ids(neighbours, candidates["example_id"])
+    learning, epochs_a = mean_curves(shelf.runs("split_a"), candidates)
+    forgetting, epochs_b = mean_curves(shelf.runs("split_b"), candidates)
+    nearest = nearest_ids(shelf.get("neighbours"), candidates["example_id"])
     label_of = labels.to_dict()
     candidates = candidates.assign(learning=learning.tolist(), forgetting=forgetting.tolist())
 
     cards: list[dict[str, Any]] = []
     shown: dict[str, list[str]] = {}
-    for example, previews in _with_previews(candidates, nearest, inputs):
+    for example, previews in _with_previews(candidates, nearest, shelf["inputs"]):
         card = _card(example, nearest[example.example_id])
         added = {each: [each, label_of[each], preview] for each, preview in previews.items()}
         added = {each: entry for each, entry in added.items() if shown.get(each) != entry}
@@ -45,7 +42,7 @@ def build_gallery(
 
 
 def _with_previews(
-    candidates: pd.DataFrame, nearest: dict[str, list[str]], inputs: Path
+    candidates: pd.DataFrame, nearest: dict[str, list[str]], inputs: Stored
 ) -> Iterator[tuple[Any, dict[str, str]]]:
     """Each candidate, with the previews of itself and its neighbours."""
     previews: dict[str, str] = {}

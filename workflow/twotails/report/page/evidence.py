@@ -1,29 +1,27 @@
 """The "why" of a card: its learning and forgetting curves, and its nearest neighbours."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from twotails.dynamics.curves import Curves, by_seed_and_half
-from twotails.store.tables.scores import NEIGHBOURS
+from twotails.store.stored import Stored
 
 NEIGHBOURS_SHOWN = 4
 MOST_POINTS = 20
 BATCH_ROWS = 1_000_000
 
 
-def mean_curves(dynamics: list[Path], rows: pd.DataFrame) -> tuple[np.ndarray, int]:
+def mean_curves(dynamics: list[Stored], rows: pd.DataFrame) -> tuple[np.ndarray, int]:
     """Percent confidence in the given label, of shape (rows, points), and the epochs it spans.
 
     Averaged over seeds. A run that stopped early stays at its last value.
     """
     runs = []
-    for (_, half), path in by_seed_and_half(dynamics).items():
+    for (_, half), run in by_seed_and_half(dynamics).items():
         in_half = (rows["half"] == half).to_numpy()
-        runs.append((in_half, Curves.read(path).of(rows["row_id"].to_numpy()[in_half]).confidence))
+        runs.append((in_half, Curves.read(run).of(rows["row_id"].to_numpy()[in_half]).confidence))
     epochs = max(len(confidence) for _, confidence in runs)
     points = np.linspace(0, epochs - 1, min(epochs, MOST_POINTS)).round().astype(int)
     total, count = np.zeros((len(rows), len(points))), np.zeros((len(rows), 1))
@@ -33,10 +31,10 @@ def mean_curves(dynamics: list[Path], rows: pd.DataFrame) -> tuple[np.ndarray, i
     return np.rint(100 * total / count).astype(int), epochs
 
 
-def nearest_ids(neighbours: Path, example_ids: pd.Series) -> dict[str, list[str]]:
+def nearest_ids(neighbours: Stored, example_ids: pd.Series) -> dict[str, list[str]]:
     wanted = pa.array(example_ids.tolist(), pa.string())
     found: list[tuple[str, int, str]] = []
-    for batch in NEIGHBOURS.batches(neighbours, BATCH_ROWS, ["example_id", "rank", "neighbour_id"]):
+    for batch in neighbours.batches(BATCH_ROWS, ["example_id", "rank", "neighbour_id"]):
         near = batch.filter(pc.less_equal(batch["rank"], NEIGHBOURS_SHOWN))
         near = near.filter(pc.is_in(near["example_id"], wanted))
         found += zip(*(column.to_pylist() for column in near.columns), strict=True)

@@ -19,7 +19,7 @@ def describe_run(record: dict[str, Any], reading: Notes, findings: Notes) -> dic
     experiment = record["config"]["experiments"][0]
     data = experiment["data"]
     return {
-        "title": data["name"] or Path(data["path"]).name or data["path"],
+        "title": data["name"] or Path(data["path"] or "your data").name or data["path"],
         "experiment": experiment["name"],
         "is_planted": experiment["stratify"]["kind"] != "none",
         "settings": dict(flatten(experiment)),

@@ -6,29 +6,29 @@ from pathlib import Path
 import pandas as pd
 from PIL import Image
 
-from twotails.report.page.previews import data_uri
-from twotails.report.style import use_style
+from twotails.modalities.pictures import data_uri
+from twotails.report.style import house_style
 from twotails.report.time_map import draw_time_map
-from twotails.store.tables.data import TRUTH
 
 TIME_MAP = "learning_vs_forgetting"
 SIDE = 1400
 
 
-def embed_figures(folder: Path, verdicts: pd.DataFrame) -> dict[str, str]:
+def with_time_map(
+    figures: dict[str, str], verdicts: pd.DataFrame, truth: pd.DataFrame
+) -> dict[str, str]:
+    """A Python call has drawn no figures, and `figures.formats` may leave PNG out."""
+    if TIME_MAP in figures:
+        return figures
+    drawn = io.BytesIO()
+    with house_style():
+        draw_time_map(verdicts, truth).savefig(drawn, dpi=150, bbox_inches="tight")
+    return figures | {TIME_MAP: _embed(drawn)}
+
+
+def embed_pngs(folder: Path) -> dict[str, str]:
     """By name. The galleries are left out, since the page has its own."""
-    figures = embed_pngs(folder, without="gallery_")
-    if TIME_MAP not in figures:  # `figures.formats` may leave PNG out.
-        use_style()
-        drawn = io.BytesIO()
-        draw_time_map(verdicts, TRUTH.empty()).savefig(drawn, dpi=150, bbox_inches="tight")
-        figures[TIME_MAP] = _embed(drawn)
-    return figures
-
-
-def embed_pngs(folder: Path, without: str | tuple[()] = ()) -> dict[str, str]:
-    """By name, except those whose name starts with `without`."""
-    files = [file for file in sorted(folder.glob("*.png")) if not file.stem.startswith(without)]
+    files = [file for file in sorted(folder.glob("*.png")) if not file.stem.startswith("gallery_")]
     return {file.stem: _embed(file) for file in files}
 
 

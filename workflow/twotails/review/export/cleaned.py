@@ -11,12 +11,13 @@ from twotails.data.readers.source import SourceTable
 from twotails.review.export.changes import DROPPED, RELABELLED
 
 HUGGING_FACE = b"huggingface"
+NOT_AUDITED = "not audited"
 LABEL_COLUMNS = ("label", "original_label")
 
 
 def clean_table(source: SourceTable, changes: pd.DataFrame, skipped: set[str]) -> pa.Table:
     rows = changes.reindex(source.example_ids)
-    unjudged = ["skipped" if each in skipped else "not audited" for each in source.example_ids]
+    unjudged = ["skipped" if each in skipped else NOT_AUDITED for each in source.example_ids]
     verdicts = rows["verdict"].fillna(pd.Series(unjudged, rows.index))
     original = source.table[source.label_column]
     first = {

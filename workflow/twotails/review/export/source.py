@@ -17,6 +17,8 @@ from twotails.data.readers.source import SourceTable, read_source_table
 @dataclass(frozen=True)
 class Source:
     rows: SourceTable
+    places: tuple[Path, ...] = ()
+    """Where the data and its test set lie."""
     folder: ImageFolder | None = None
     files: dict[str, Path] = field(default_factory=dict)
     """Of an image folder: the file of each row."""
@@ -24,12 +26,13 @@ class Source:
 
 def read_source(data: Data) -> Source:
     folder = locate(data.path, data.test) if data.path else None
+    places = tuple(Path(given) for given in (data.path, data.test) if given)
     if isinstance(folder, ImageFolder):
         listing = folder.list_data(data)
         files = listing.load(np.arange(len(listing.rows)))
         rows = _as_table(listing)
-        return Source(rows, folder, dict(zip(rows.example_ids, files, strict=True)))
-    return Source(read_source_table(data) or _as_table(list_digits()))
+        return Source(rows, places, folder, dict(zip(rows.example_ids, files, strict=True)))
+    return Source(read_source_table(data) or _as_table(list_digits()), places)
 
 
 def _as_table(listing: Listing) -> SourceTable:

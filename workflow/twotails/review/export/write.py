@@ -9,28 +9,29 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from twotails.data.readers.formats import PARQUET
-from twotails.review.export.cleaned import clean_table, with_class_names
+from twotails.review.export.changes import DROPPED
+from twotails.review.export.cleaned import with_class_names
 from twotails.review.export.csv_file import write_csv
 from twotails.review.export.links import make_links, place_images
 from twotails.review.export.source import Source
 from twotails.store.files import atomic
 
 SUFFIXES = (".csv", *PARQUET)
+DROPPED_COLUMNS = ["label", "change_reason", "verdict", "p_mislabeled"]
 
 
 def write_export(
+    table: pa.Table,
     source: Source,
     changes: pd.DataFrame,
-    skipped: set[str],
     *,
     to: Path,
     links: Path,
     verbatim: bool,
 ) -> list[str]:
     """Returns what the user should be told."""
-    table = clean_table(source.rows, changes, skipped)
     notes = [f"Wrote {table.num_rows:,} rows to {to}."]
-    with ExitStack() as drafts:  # Neither appears unless both could be written.
+    with ExitStack() as drafts:  # None appears unless all could be written.
         draft = drafts.enter_context(atomic(to))
         if source.folder:
             places = place_images(source.folder, source.files, changes)
@@ -45,7 +46,18 @@ def write_export(
             if source.rows.class_names:
                 table = with_class_names(table, source.rows.class_names)
             notes += write_csv(table, draft, verbatim=verbatim)
+        dropped = changes.loc[changes["change"] == DROPPED, DROPPED_COLUMNS].reset_index()
+        if len(dropped):
+            listing = drafts.enter_context(atomic(dropped_list_of(to)))
+            write_csv(pa.Table.from_pandas(dropped), listing, verbatim=verbatim)
+            notes.append(f"Listed the dropped rows in {dropped_list_of(to)}.")
+    if dropped.empty:
+        dropped_list_of(to).unlink(missing_ok=True)  # That of an export which this one replaces.
     return notes
+
+
+def dropped_list_of(to: Path) -> Path:
+    return to.with_name(f"{to.name}.dropped.csv")
 
 
 def _as_text(path: Path) -> str:

@@ -48,7 +48,7 @@ class Table:
             atomic(path) as draft,
             pq.ParquetWriter(draft, schema, compression="zstd", use_dictionary=repeating) as writer,
         ):
-            yield lambda rows: writer.write_table(self._conform(rows), LARGEST_PIECE)
+            yield lambda rows: writer.write_table(self.conform(rows), LARGEST_PIECE)
 
     def read(self, path: Path, columns: list[str] | None = None) -> pd.DataFrame:
         return self.read_arrow(path, columns).to_pandas()
@@ -71,11 +71,11 @@ class Table:
                     if len(part):
                         yield self._fill(part, columns)
 
-    def pieces(self, path: Path) -> Iterator[pd.DataFrame]:
+    def pieces(self, path: Path) -> Iterator[pa.Table]:
         """As they were appended."""
         with self._open(path) as file:
             for group in range(file.num_row_groups):
-                yield self._fill(file.read_row_group(group), None).to_pandas()
+                yield self._fill(file.read_row_group(group), None)
 
     def read_where(self, path: Path, column: str, value: int) -> pd.DataFrame:
         """Skips the pieces that hold no such row."""
@@ -101,7 +101,7 @@ class Table:
                 rows = rows.append_column(field, pa.nulls(len(rows), field.type))
         return rows
 
-    def _conform(self, rows: Rows) -> pa.Table:
+    def conform(self, rows: Rows) -> pa.Table:
         names = rows.column_names if isinstance(rows, pa.Table) else list(rows)
         columns = {
             field.name: _to_arrow(rows[field.name], field.type)

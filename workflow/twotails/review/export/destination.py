@@ -4,17 +4,18 @@ import os
 from pathlib import Path
 
 from twotails.errors import UserError
-from twotails.pipeline.finished import Audit
 from twotails.review.export.source import Source
 
 
-def protected_places(audit: Audit, source: Source, decisions: Path | None) -> dict[Path, str]:
+def protected_places(
+    source: Source, results: Path | None, decisions: Path | None
+) -> dict[Path, str]:
     """Real paths, and what each one is."""
-    data = [Path(given) for given in (audit.data.path, audit.data.test) if given]
     # A class folder may be a link to somewhere else.
-    data += {file.parent for file in source.files.values()}
+    data = {*source.places, *(file.parent for file in source.files.values())}
     places = {path.resolve(): "the audited data" for path in data}
-    places[audit.folder.resolve()] = "the audit's own results"
+    if results:
+        places[results.resolve()] = "the audit's own results"
     if decisions:
         places[decisions.resolve()] = "the decisions file"
     return places
@@ -33,4 +34,4 @@ def check_destination(path: Path, protected: dict[Path, str], *, overwrite: bool
     if path.is_dir() and any(file.is_file() and not file.is_symlink() for file in path.rglob("*")):
         raise UserError(f"{path} is a folder with files of its own. Choose another place.")
     if not overwrite:
-        raise UserError(f"{path} exists already. Choose another name, or add --overwrite.")
+        raise UserError(f"{path} exists already. Choose another name, or set `overwrite`.")

@@ -4,16 +4,12 @@ import shutil
 from math import ceil
 from pathlib import Path
 
-from torch import nn
-
 from twotails.config.experiment import Experiment
 from twotails.errors import UserError
-from twotails.store.files import write_text
+from twotails.store.files import spell_bytes, write_text
 from twotails.store.paths import Paths
-from twotails.training.state import STATES_KEPT
+from twotails.training.state import WEIGHTS_IN_STATES
 
-# A state holds the weights and up to two of the optimiser's slots, and one more is being written.
-WEIGHTS_IN_STATES = 3 * (STATES_KEPT + 1)
 CLAIM = ".bytes_claimed"
 
 
@@ -39,29 +35,14 @@ def require_room(
     total = (count + runs * WEIGHTS_IN_STATES) * weight_bytes
     write_text(folder / CLAIM, str(total))
     needed, free = sum(map(_still_to_write, [folder, *others])), shutil.disk_usage(folder).free
-    forecast = f"{count:,} checkpoints will take up to {_size(count * weight_bytes)}"
+    forecast = f"{count:,} checkpoints will take up to {spell_bytes(count * weight_bytes)}"
     if needed > free:
         raise UserError(
             f"{forecast}. With the training states and other experiments, {folder.parent} needs "
-            f"{_size(needed)} more, and {_size(free)} is free. Make room, or raise "
+            f"{spell_bytes(needed)} more, and {spell_bytes(free)} is free. Make room, or raise "
             "`checkpoints.every`."
         )
-    return f"Disk: {forecast}, and {_size(free)} is free."
-
-
-def require_room_for_run(folder: Path, checkpoints: int, weight_bytes: int) -> None:
-    """One job's own share, since it may start before the whole experiment has been checked."""
-    folder.mkdir(parents=True, exist_ok=True)
-    needed, free = (checkpoints + WEIGHTS_IN_STATES) * weight_bytes, shutil.disk_usage(folder).free
-    if needed > free:
-        raise UserError(
-            f"checkpoints in {folder.parent} need up to {_size(needed)} more, and {_size(free)} "
-            "is free. Make room, or raise `checkpoints.every`."
-        )
-
-
-def weight_bytes_of(model: nn.Module) -> int:
-    return sum(tensor.nbytes for tensor in model.state_dict().values())
+    return f"Disk: {forecast}, and {spell_bytes(free)} is free."
 
 
 def _still_to_write(folder: Path) -> int:
@@ -72,7 +53,3 @@ def _still_to_write(folder: Path) -> int:
         return 0
     stored = sum(file.stat().st_size for file in folder.glob("runs/*/*/*/checkpoints/*"))
     return max(int(claim.read_text()) - stored, 0)
-
-
-def _size(count: int) -> str:
-    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{count / 1e6:,.1f} MB"

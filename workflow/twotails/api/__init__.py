@@ -1,0 +1,1 @@
+"""The Python front: `twotails.audit` and `twotails.load`."""

@@ -1,0 +1,76 @@
+"""`twotails.audit`: the whole audit in this process."""
+
+from functools import partial
+from typing import Any
+
+from twotails.api.messages import plain_errors, showing_progress
+from twotails.api.options import settings_of
+from twotails.api.reading import read
+from twotails.api.result import Audit, refuse_planted
+from twotails.api.stages import Stages
+from twotails.errors import UserError
+from twotails.progress import log
+from twotails.report.description import describe_data
+from twotails.report.record import record_run
+from twotails.store.embedding_cache import EmbeddingCache
+from twotails.store.shelf import Shelf
+
+
+@plain_errors()
+def audit(
+    data: Any = None,
+    labels: Any = None,
+    *,
+    test: Any = None,
+    cores: int | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> Audit:
+    """Give every example a verdict: mislabeled, rare, complex, typical or undetermined.
+
+    Args:
+        data: Embeddings of shape (examples, dimensions); texts; images as an array, or as a list
+            of PIL images, arrays or paths; or, with the labels in it, a DataFrame, a Hugging Face
+            Dataset or the path of a folder or table.
+        labels: One for each example, or the name of their column.
+        test: A test set: a pair (data, labels), a table like `data`, or a path.
+        cores: The most cores to use.
+        progress: Whether to say on standard error how far the audit is.
+        options: As the flags of `twotails audit` (`model`, `label_column`, `limit`, `self_check`)
+            and the keys of its `--set` (`seeds=1`, `device="cpu"`, `split_a={"epochs": 40}`).
+
+    Raises:
+        UserError: For any mistake in the input, with its cause and its fix.
+    """
+    if data is None:
+        raise UserError("there is nothing to audit. Give `data`.")
+    if cores is not None and cores < 1:
+        raise UserError("`cores` must be 1 or more.")
+    with showing_progress(progress):
+        reading = read(data, labels, test, options)
+        config, shelf, (experiment,) = reading.config, reading.shelf, reading.config.experiments
+        found = shelf.read("examples")["label"], shelf.read("skipped"), shelf["examples"].notes
+        log.info("%s", "\n  ".join(describe_data(*found)))
+
+        stages = Stages(settings_of(experiment, config), shelf, cores, config.threads)
+        stages.prepare(EmbeddingCache(config.cache_folder))
+        if experiment.self_check:
+            log.info("self-check, on a copy with flipped labels")
+            flipped = settings_of(experiment.self_check_copy(), config)
+            copy = _run(Stages(flipped, Shelf(dict(shelf.items)), cores, config.threads))
+            shelf.put(self_check=copy["verdict_counts"])
+        _run(stages)
+
+    settings = config.model_dump(mode="json")
+    record = record_run(shelf, settings, threads=config.threads, command="twotails.audit(...)")
+    planted = experiment.stratify.kind
+    source = reading.source if planted == "none" else partial(refuse_planted, "this", planted)
+    return Audit(shelf, record.copy, source)
+
+
+def _run(stages: Stages) -> Shelf:
+    stages.deal()
+    stages.train()
+    stages.judge()
+    stages.prove()
+    return stages.shelf

@@ -1,0 +1,82 @@
+"""From the arguments of a call to the settings, and to the tables that `ingest` would write."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from twotails.api.options import to_config
+from twotails.api.sheets import splits_in, to_sheet
+from twotails.config.experiment import Config
+from twotails.data.ingest import read_dataset, shelve
+from twotails.data.readers.source import source_table
+from twotails.data.readers.splits import Splits, open_splits, splits_of_sheets
+from twotails.data.sources import check_sources
+from twotails.errors import UserError
+from twotails.pipeline.stamps import stamp_files
+from twotails.review.export.source import Source, read_source
+from twotails.store.shelf import Shelf
+from twotails.store.stored import InMemory
+from twotails.store.tables.data import INPUTS
+
+
+@dataclass(frozen=True)
+class Reading:
+    config: Config
+    shelf: Shelf
+    source: Callable[[], Source]
+    """Every row and column of the data, for an export."""
+
+
+def read(data: Any, labels: Any, test: Any, options: dict[str, Any]) -> Reading:
+    if _is_path(test):
+        options, test = options | {"test": _absolute(test)}, None
+    if _is_path(data):
+        return _read_path(_absolute(data), labels, test, options)
+    data, found_test = splits_in(data)
+    sheet, columns = to_sheet(data, labels)
+    test = found_test if test is None and "test" not in options else test
+    pair = test if isinstance(test, tuple) else (test, None)
+    if len(pair) != 2:
+        raise UserError("give `test` as a pair (data, labels), or as a table with both.")
+    test_sheet = None if test is None else to_sheet(*pair, name="the test set")[0]
+    config = to_config(options | columns, None)
+    settings = config.experiments[0].data
+    shelf = _ingest(
+        config, partial(splits_of_sheets, sheet, test_sheet, settings, test is not found_test)
+    )
+    return Reading(config, shelf, lambda: Source(source_table(sheet, settings)))
+
+
+def _read_path(path: str, labels: Any, test: Any, options: dict[str, Any]) -> Reading:
+    if not isinstance(labels, str | None) or test is not None:
+        raise UserError(
+            "with data at a path, `labels` can only name one of its columns, and `test` must be a "
+            "path too. Or load the data, and give all of them as values."
+        )
+    config = to_config(options | ({"label_column": labels} if labels else {}), path)
+    settings = config.experiments[0].data
+    stamp = partial(stamp_files, check_sources(settings), config.cache_folder)
+    as_audited = stamp()
+
+    def source() -> Source:
+        if stamp() != as_audited:
+            raise UserError(f"{path} has changed since the audit. Audit it again.")
+        return read_source(settings)
+
+    return Reading(config, _ingest(config, partial(open_splits, settings)), source)
+
+
+def _ingest(config: Config, splits: Callable[[], Splits]) -> Shelf:
+    inputs = {"inputs": InMemory(INPUTS), "test_inputs": InMemory(INPUTS)}
+    return Shelf(inputs | shelve(read_dataset(config.experiments[0].data, splits, **inputs)))
+
+
+def _is_path(given: Any) -> bool:
+    return isinstance(given, str | PathLike)
+
+
+def _absolute(path: Any) -> str:
+    return str(Path(path).expanduser().absolute())

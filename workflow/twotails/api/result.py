@@ -1,0 +1,136 @@
+"""What an audit found, whether it ran in this process or as a workflow."""
+
+from collections.abc import Callable
+from functools import cached_property
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from twotails.api.messages import plain_errors, showing_progress
+from twotails.errors import UserError, suggest
+from twotails.pipeline.finished import Finished
+from twotails.progress import log
+from twotails.report.summary import summarise
+from twotails.review.export.request import Request
+from twotails.review.export.run import Exported, export
+from twotails.review.export.source import Source, read_source
+from twotails.store.files import write_text
+from twotails.store.shelf import Shelf
+from twotails.store.stored import Stored
+
+Place = str | PathLike[str]
+SHOWN_ROWS = 10
+SHOWN_COLUMNS = ["example_id", "label", "verdict", "suggested_label", "p_mislabeled", "reason"]
+
+
+class Audit:
+    """Comes from `twotails.audit` or `twotails.load`."""
+
+    def __init__(
+        self,
+        shelf: Shelf,
+        record: Callable[[], dict[str, Any]],
+        source: Callable[[], Source],
+        folder: Path | None = None,
+    ) -> None:
+        self._shelf, self._record, self._source, self._folder = shelf, record, source, folder
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """One row for each example that could be read, in the input's order."""
+        return self.table("verdicts")
+
+    @property
+    def summary(self) -> str:
+        """What was found, in a few plain lines."""
+        return "\n".join(summarise(self._shelf))
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """The summary's figures, such as `noise_rate`, `noise_rate_interval` and `warnings`."""
+        return self._shelf["verdicts"].notes
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Any table of the audit by its name, such as `confusions`, `scores` or `skipped`."""
+        names = [key for key, item in self._shelf.items.items() if isinstance(item, Stored)]
+        if name not in names:
+            raise UserError(f"this audit has no table {name!r}. {suggest(name, names)}")
+        return self._shelf.read(name)
+
+    @plain_errors()
+    def report(self, path: Place) -> Path:
+        """Write the page in which the suspects are reviewed: one file that opens offline."""
+        from twotails.report.page.build import build_page  # seaborn is slow to import.
+        from twotails.report.page.figures import embed_pngs
+
+        page = Path(path).expanduser()
+        if page.suffix.lower() not in (".html", ".htm"):
+            raise UserError(f"cannot write the report to {page}. Give a file that ends in .html.")
+        figures = embed_pngs(self._folder / "figures") if self._folder else {}
+        write_text(page, build_page(self._shelf, self._record(), figures))
+        return page
+
+    @plain_errors()
+    def export(
+        self,
+        to: Place | None = None,
+        *,
+        decisions: Place | None = None,
+        cut: float | None = None,
+        accept_rest: bool = False,
+        drop: bool = False,
+        links: Place | None = None,
+        verbatim: bool = False,
+        overwrite: bool = False,
+    ) -> pd.DataFrame:
+        """The data with cleaned labels, also written `to` a file. As `twotails export`."""
+        file, reviewed, folder = (
+            Path(p).expanduser() if p else None for p in (to, decisions, links)
+        )
+        request = Request(file, reviewed, cut, accept_rest, drop, folder, verbatim, overwrite)
+        exported = carry_out(self, request)
+        with showing_progress(True):
+            log.info("%s", "\n".join(exported.lines))
+        return exported.table.to_pandas()
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def _repr_html_(self) -> str:
+        first, *rest = map(escape, summarise(self._shelf))
+        points = "".join(f"<li>{line}</li>" for line in rest)
+        suspects = self.verdicts.nlargest(SHOWN_ROWS, "p_mislabeled")[SHOWN_COLUMNS]
+        table = suspects.to_html(index=False, float_format="{:.2f}".format)
+        # The classes keep MathJax from taking a "$" in a label for a formula.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{first}</b></p><ul>{points}</ul>'
+            f"<p>The most doubtful labels:</p>{table}</div>"
+        )
+
+
+def carry_out(audit: Audit, request: Request) -> Exported:
+    """An export, for both fronts."""
+    return export(audit._shelf, audit._source(), request, audit._folder)
+
+
+def refuse_planted(what: object, kind: str) -> NoReturn:
+    raise UserError(
+        f"{what} is a run with planted noise (stratify.kind: {kind}), so its verdicts are not "
+        "about your labels. Export from an audit that plants none."
+    )
+
+
+@plain_errors()
+def load(out: Place) -> Audit:
+    """The results of `twotails audit --out OUT`, or of one experiment of a workflow."""
+    finished = Finished(Path(out).expanduser())
+
+    def source() -> Source:
+        if finished.planted:
+            refuse_planted(finished.folder, finished.planted)
+        return read_source(finished.unchanged_data())
+
+    return Audit(finished.shelf, lambda: finished.record, source, finished.folder)

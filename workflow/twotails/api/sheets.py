@@ -1,0 +1,77 @@
+"""The data of a call as a table, which is then read like any file's."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from twotails.api.cells import to_column
+from twotails.api.options import UNSTORED
+from twotails.data.readers.arrow import ArrowSheet
+from twotails.errors import UserError
+
+INPUT, LABEL = "input", "label"
+
+
+def to_sheet(data: Any, labels: Any, name: str = UNSTORED) -> tuple[ArrowSheet, dict[str, str]]:
+    """The table, and the settings that name those of its columns whose role is known."""
+    table, columns = _to_table(data), {}
+    if isinstance(labels, str):
+        columns["label_column"] = labels
+    elif labels is not None:
+        label = LABEL
+        while label in table.column_names:
+            label = f"given_{label}"
+        table, columns["label_column"] = _with_labels(table, label, labels), label
+    elif table.column_names == [INPUT]:
+        raise UserError(f"{name} has no labels. Give them too, as in audit(data, labels).")
+    if not len(table):
+        raise UserError(f"{name} holds no examples.")
+    return ArrowSheet(table, Path(name), type(data).__name__), columns
+
+
+def splits_in(data: Any) -> tuple[Any, Any]:
+    """The data and any test set, where `data` is a Hugging Face DatasetDict."""
+    if not (isinstance(data, Mapping) and any(map(_is_dataset, data.values()))):
+        return data, None
+    if "train" not in data:
+        raise UserError(f"the splits {list(data)} include no 'train'. Give the one to audit.")
+    return data["train"], data.get("test")
+
+
+def _is_dataset(data: Any) -> bool:
+    return hasattr(data, "features") and hasattr(data, "with_format")
+
+
+def _to_table(data: Any) -> pa.Table:
+    if isinstance(data, pa.Table):
+        return data
+    if _is_dataset(data):
+        if not hasattr(data, "__len__"):
+            raise UserError(
+                "a streamed data set has no end. Give Dataset.from_list(list(stream.take(N)))."
+            )
+        rows = data.with_format("arrow")[:]  # With any shuffle or selection applied.
+        return rows.replace_schema_metadata(data.features.arrow_schema.metadata)
+    if isinstance(data, pd.DataFrame | Mapping):
+        names = list(data)
+        arrays = [to_column(column, f"the column {name!r}") for name, column in data.items()]
+        if len({*map(len, arrays)}) > 1 or len({*map(str, names)}) < len(names):
+            raise UserError("the columns must be of one length, and each have a name of its own.")
+        return pa.table(arrays, names=list(map(str, names)))
+    return pa.table({INPUT: to_column(data, "`data`")})
+
+
+def _with_labels(table: pa.Table, name: str, labels: Any) -> pa.Table:
+    column = to_column(labels, "`labels`")
+    if len(column) != len(table):
+        raise UserError(
+            f"there are {len(table):,} examples and {len(column):,} labels. Give one for each."
+        )
+    if pa.types.is_list(column.type) and pa.types.is_floating(column.type.value_type):
+        raise UserError(
+            "`labels` must hold one class for each example. For one-hot rows, give their argmax."
+        )
+    return table.append_column(name, column)

@@ -1,0 +1,19 @@
+"""Each example's nearest neighbours."""
+
+import pandas as pd
+
+from twotails.checks.evidence import Evidence
+from twotails.checks.neighbour_table import to_neighbours_table
+from twotails.data.neighbours import nearest
+from twotails.store.stored import Stored
+
+NEIGHBOUR_COUNT = 30
+
+
+def find_neighbours(evidence: Evidence) -> Stored:
+    units = evidence.examples["unit"].to_numpy()
+    pairs = pd.concat(
+        nearest(space.features, units, space.unseen, count=NEIGHBOUR_COUNT)
+        for space in evidence.spaces()
+    )
+    return to_neighbours_table(pairs, evidence.examples["example_id"])

@@ -1,0 +1,61 @@
+"""Every check, in the order in which they run.
+
+A check is a function from the `Evidence` to the table that it gives, or to a tuple of them. Its
+line here makes both the workflow and the Python call run it. The functions are only named, since
+importing them would slow every start of Snakemake.
+"""
+
+from typing import NamedTuple
+
+
+class Check(NamedTuple):
+    """Tables go by their names on the shelf, with spaces between them."""
+
+    stage: str
+    """The rule that runs it. `pipeline/stage_keys.py` says which settings that sees."""
+    function: str
+    gives: str
+    needs: str
+    """Without one of these, the check is left out."""
+    uses: str = ""
+    """Further tables, where there are any."""
+
+
+_SPACES = "assignments packed representations"
+
+CHECKS = (
+    Check("find_neighbours", "neighbours:find_neighbours", "neighbours", _SPACES),
+    Check(
+        "weigh_labels",
+        "labels.weigh:weigh",
+        "posteriors confusions",
+        f"{_SPACES} scores neighbours held_out",
+    ),
+    Check("score_rarity", "rarity:score_rarity", "rarity", f"{_SPACES} neighbours posteriors"),
+    Check("diagnose", "duplicates:find_conflicts", "conflicts", "assignments duplicates"),
+    Check(
+        "diagnose",
+        "verdicts:give_verdicts",
+        "verdicts",
+        "assignments packed scores vog posteriors rarity",
+        "inputs",
+    ),
+)
+# What only the Python call can be given.
+FROM_THE_CALLER = ("probabilities", "recording")
+
+
+def checks_of(stage: str | None) -> list[Check]:
+    return [check for check in CHECKS if stage in (check.stage, None)]
+
+
+def given_by(stage: str | None = None) -> list[str]:
+    return [name for check in checks_of(stage) for name in check.gives.split()]
+
+
+def read_by(stage: str) -> list[str]:
+    """What the stage's checks take from the stages before it."""
+    names = (name for check in checks_of(stage) for name in f"{check.needs} {check.uses}".split())
+    return [
+        name for name in dict.fromkeys(names) if name not in (*given_by(stage), *FROM_THE_CALLER)
+    ]

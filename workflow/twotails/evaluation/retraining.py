@@ -1,0 +1,24 @@
+"""Train on the original and the cleaned versions of the data, and predict the test set."""
+
+import torch
+
+from twotails.config.experiment import Experiment
+from twotails.evaluation.variants import make_variants
+from twotails.models.rows import Rows
+from twotails.store.shelf import Shelf
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.runs import RETRAINED
+from twotails.training.retraining import retrain
+from twotails.training.run import Run
+
+
+def retrain_variants(
+    shelf: Shelf, settings: Experiment, run: Run, device: torch.device, *, seed: int
+) -> Stored:
+    assignments, verdicts = shelf.read("assignments"), shelf.read("verdicts")
+    rows, repeats = (
+        Rows.of(shelf.require("packed"), assignments, device),
+        settings.retrain.rare_repeats,
+    )
+    variants = make_variants(assignments, verdicts, seed=seed, rare_repeats=repeats)
+    return hold(RETRAINED, retrain(rows, variants, settings, run, seed=seed))

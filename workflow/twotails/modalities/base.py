@@ -1,0 +1,70 @@
+"""What the rest of twotails asks of a kind of input."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Literal
+
+from twotails.config.model import CONVOLUTIONAL, FINETUNED_BACKBONE, Model
+from twotails.errors import UserError
+
+Form = Literal["pixels", "features", "tokens"]
+Row = dict[str, Any]
+
+
+class UnusableError(Exception):
+    """The example is skipped, with this message as the reason."""
+
+
+class TooLargeError(Exception):
+    """The example is past a size limit, which this message states."""
+
+
+class Modality(ABC):
+    """A row is one of the inputs table."""
+
+    name: str
+    """Its `kind` in tables' notes, and the stem of the setting that names its column."""
+    plural: str
+    form: Form
+    """How it is packed for a network that is not on a backbone."""
+    rows_at_once: int
+    decodes_in_threads = False
+    """Threads help only where the decoder releases the interpreter's lock."""
+    backbone: str | None = None
+    """The default one. None where the inputs are embeddings already."""
+    encoder: str | None = None
+    """The class that runs the backbone, as `module:Class`: importing it would load torch."""
+    embed_seconds = 0.0
+    """For one example with the default backbone, on one core of a recent CPU."""
+
+    @abstractmethod
+    def recognises(self, cell: Any) -> bool:
+        """Whether a table's cell looks like such an input."""
+
+    @abstractmethod
+    def check(self, content: Any, vector_length: int) -> Row:
+        """Decode an input, and give its `content_hash` and the cells that store it."""
+
+    def preview(self, row: Row, *, is_card: bool) -> str:
+        """For the page: a small copy, and a smaller one where it is only a card's neighbour."""
+        return ""
+
+    def picture(self, row: Row) -> Any:
+        """For a figure: a PIL image, or None where the preview is to be shown as text."""
+        return None
+
+    def backbone_for(self, model: Model) -> str:
+        default = FINETUNED_BACKBONE if model.name == "finetune" else self.backbone
+        return model.backbone or default or ""
+
+    def require_fit(self, model: Model) -> None:
+        if model.backbone and not self.backbone:
+            raise UserError(f"the data holds {self.plural} already, so leave out `model.backbone`.")
+        if model.name in CONVOLUTIONAL:
+            fits = self.form == "pixels"
+        else:
+            fits = model.embeds or (self.form == "tokens") == (model.name == "finetune")
+        if not fits:
+            raise UserError(
+                f"the model {model.name!r} cannot take {self.plural}. "
+                "Leave out `model.name` to use the default."
+            )

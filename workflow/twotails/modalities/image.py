@@ -1,0 +1,60 @@
+"""Images, as files or as their bytes."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from twotails.modalities.base import Modality, Row, TooLargeError, UnusableError
+from twotails.modalities.pictures import (
+    ImageError,
+    ImageTooLargeError,
+    data_uri,
+    decode_image,
+    image_source,
+    is_image_name,
+)
+from twotails.store.files import hash_file
+
+URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
+CARD_SIDE, NEIGHBOUR_SIDE = 192, 64
+
+
+class Images(Modality):
+    name, plural, form = "image", "images", "pixels"
+    rows_at_once, decodes_in_threads = 256, True
+    backbone, encoder = "facebook/dinov2-small", "twotails.models.encoders:ImageEncoder"
+    embed_seconds = 0.09
+
+    def recognises(self, cell: Any) -> bool:
+        return isinstance(cell, str) and is_image_name(cell.strip())
+
+    def check(self, content: Any, vector_length: int) -> Row:
+        if isinstance(content, str) and URL.match(content):
+            raise UnusableError("the image is a URL; download it and give its path")
+        if not isinstance(content, bytes | Path):
+            raise UnusableError("missing image: the cell holds no image or path")
+        try:
+            decode_image(content)
+        except ImageTooLargeError as error:
+            raise TooLargeError(error.reason) from error
+        except ImageError as error:
+            where = f": {content}" if isinstance(content, Path) else ""
+            raise UnusableError(error.reason + where) from error
+        if isinstance(content, Path):
+            return {"content_hash": hash_file(content), "path": str(content)}
+        return {"content_hash": hashlib.sha256(content).hexdigest(), "image": content}
+
+    def preview(self, row: Row, *, is_card: bool) -> str:
+        try:
+            image = self.picture(row)
+        except ImageError:  # The file has gone since.
+            return ""
+        # A tiny image is shown enlarged, and its artefacts with it.
+        quality = 92 if max(image.size) <= NEIGHBOUR_SIDE else 70
+        return data_uri(image, CARD_SIDE if is_card else NEIGHBOUR_SIDE, quality=quality)
+
+    def picture(self, row: Row) -> Image.Image:
+        return decode_image(image_source(row))

@@ -1,0 +1,13 @@
+"""Every kind of input, by its name."""
+
+from twotails.modalities.base import Modality
+from twotails.modalities.features import Features
+from twotails.modalities.image import Images
+from twotails.modalities.text import Texts
+
+MODALITIES: dict[str, Modality] = {each.name: each for each in (Images(), Texts(), Features())}
+
+
+def modality_of(notes: dict) -> Modality:
+    """From the notes of an inputs or examples table."""
+    return MODALITIES[notes["kind"]]

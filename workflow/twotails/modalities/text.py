@@ -1,0 +1,37 @@
+"""Text."""
+
+import hashlib
+import re
+from typing import Any
+
+import numpy as np
+
+from twotails.modalities.base import Modality, Row, UnusableError
+from twotails.modalities.features import NUMBER
+
+CARD_CHARACTERS, NEIGHBOUR_CHARACTERS = 2000, 160
+
+
+class Texts(Modality):
+    name, plural, form = "text", "text", "tokens"
+    rows_at_once = 4096
+    backbone, encoder = "intfloat/e5-small-v2", "twotails.models.encoders:TextEncoder"
+    embed_seconds = 0.01
+
+    def recognises(self, cell: Any) -> bool:
+        return isinstance(cell, str) and not re.fullmatch(NUMBER, cell.strip())
+
+    def check(self, content: Any, vector_length: int) -> Row:
+        if isinstance(content, list | dict | bytes | np.ndarray):
+            raise UnusableError("the cell does not hold text")
+        text = "" if content is None or content != content else str(content)
+        if not text.strip():
+            raise UnusableError("empty text")
+        try:
+            return {"content_hash": hashlib.sha256(text.encode()).hexdigest(), "text": text}
+        except UnicodeEncodeError as error:  # JSON can spell half an emoji.
+            raise UnusableError("the text is not valid Unicode") from error
+
+    def preview(self, row: Row, *, is_card: bool) -> str:
+        text, most = row["text"], CARD_CHARACTERS if is_card else NEIGHBOUR_CHARACTERS
+        return text if len(text) <= most else f"{text[:most]}…"

@@ -1,0 +1,56 @@
+"""Work in the caller's process, and leave it as it was."""
+
+import random
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+
+from twotails.config.experiment import Device
+from twotails.models.devices import choose_device
+
+
+@contextmanager
+def borrow_device(wanted: Device, threads: int) -> Iterator[torch.device]:
+    """As `start_device` sets a job up, except for what cannot be undone: the allocator."""
+    device = choose_device(wanted)
+    with ExitStack() as undo:
+        undo.callback(random.setstate, random.getstate())
+        undo.callback(np.random.set_state, np.random.get_state())
+        undo.enter_context(_own_torch_seeds())
+        undo.callback(torch.set_default_dtype, torch.get_default_dtype())
+        torch.set_default_dtype(torch.float32)
+        undo.enter_context(torch.inference_mode(False))
+        undo.enter_context(torch.enable_grad())
+        undo.enter_context(torch.autocast(device.type, enabled=False))
+        if torch.get_default_device().type != "cpu":
+            undo.enter_context(torch.device("cpu"))
+        if device.type == "cuda" and not torch.are_deterministic_algorithms_enabled():
+            undo.callback(torch.use_deterministic_algorithms, False)
+            torch.use_deterministic_algorithms(True, warn_only=True)
+        undo.callback(torch.set_num_threads, torch.get_num_threads())
+        undo.enter_context(threadpool_limits(threads, "blas"))
+        torch.set_num_threads(threads)
+        # The flag is a thread's own. Workers that start meanwhile would inherit it, and keep it.
+        if threads == 1 and not _flushes_denormals():
+            undo.callback(torch.set_flush_denormal, False)
+            torch.set_flush_denormal(True)
+        yield device
+
+
+@contextmanager
+def _own_torch_seeds() -> Iterator[None]:
+    """`torch.manual_seed` reaches every accelerator, whichever device is in use."""
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    kind, count = (
+        (accelerator.type, torch.accelerator.device_count()) if accelerator else ("cuda", 0)
+    )
+    with torch.random.fork_rng(range(count), device_type=kind):
+        yield
+
+
+def _flushes_denormals() -> bool:
+    """torch can set this flag, but not read it."""
+    return bool(torch.tensor(1e-30) * 1e-10 == 0)

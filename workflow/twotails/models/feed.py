@@ -1,0 +1,38 @@
+"""The inputs in the form that the network takes."""
+
+from functools import partial
+from itertools import chain
+
+from twotails.config.model import Model
+from twotails.data.packing import Packing
+from twotails.data.pixels import pixel_batches, usual_shape
+from twotails.data.texts import text_batches
+from twotails.data.vectors import vector_batches
+from twotails.modalities.registry import modality_of
+from twotails.store.stored import Stored
+
+DataAndTest = tuple[Stored, Stored]
+
+
+def feed(model: Model, inputs: DataAndTest, features: DataAndTest | None, threads: int) -> Packing:
+    """`features` are the embeddings of the `inputs`, where the model is on a backbone."""
+    modality = modality_of(inputs[0].notes)
+    modality.require_fit(model)
+    data, test = features or inputs
+    ids, test_ids = (table.read(["example_id"])["example_id"] for table in (data, test))
+    packing = partial(Packing, ids=ids, test_ids=test_ids)
+    if features or modality.form == "features":
+        warnings = data.notes.get("warnings", [])
+        return packing(vector_batches(data, test), "features", warnings=warnings)
+    if modality.form == "pixels":
+        side, channels = usual_shape(data)
+        side = model.image_size or side
+        read = partial(pixel_batches, side=side, channels=channels, threads=threads)
+        return packing(chain(read(data), read(test)), "pixels")
+    from twotails.models.text import Tokenizer  # transformers is slow to import.
+
+    tokenizer = Tokenizer(modality.backbone_for(model), model.max_tokens)
+    counts = tokenizer.count(text_batches(data, test))
+    length = min(counts.max(), tokenizer.max_tokens)
+    batches = (tokenizer.encode(texts, length) for texts in text_batches(data, test))
+    return packing(batches, "tokens", warnings=tokenizer.warn_of_cuts(counts))

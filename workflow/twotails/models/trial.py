@@ -1,0 +1,22 @@
+"""Try a model on one input, before anything that depends on it is thrown away."""
+
+from twotails.config.model import BUILT_IN_MODELS, Model
+from twotails.modalities.registry import modality_of
+from twotails.store.stored import Stored
+
+
+def try_model(model: Model, inputs: Stored) -> None:
+    """Loading is also the one sure way to fetch just the files that loading needs."""
+    modality = modality_of(inputs.notes)
+    # Imported here, since a head on ready-made embeddings has nothing to load.
+    if model.name not in BUILT_IN_MODELS:
+        from twotails.models.custom import find_builder
+
+        find_builder(model)
+    if modality.encoder and (model.embeds or model.name == "finetune"):
+        import torch
+
+        from twotails.models.embedding import build_encoder
+
+        encoder = build_encoder(modality, model, torch.device("cpu"), threads=1)
+        next(encoder.encode(next(inputs.batches(1)).to_pylist()))

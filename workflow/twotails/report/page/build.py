@@ -1,0 +1,52 @@
+"""report.html, with as many of the most relevant examples as fit."""
+
+from typing import Any
+
+from twotails.report.page.cards import build_gallery
+from twotails.report.page.document import render
+from twotails.report.page.facts import describe_examples, describe_run
+from twotails.report.page.figures import with_time_map
+from twotails.report.page.overview import cut_off_stops, first_conflicts, packed_fingerprints
+from twotails.report.page.selection import most_relevant_first
+from twotails.review.fingerprints import with_fingerprints
+from twotails.store.shelf import Shelf
+
+MOST_BYTES = 23_000_000  # Under the 25 MB that mail servers take.
+
+
+def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) -> str:
+    """`record` is that of the run, and `figures` are any that were drawn, as data URIs."""
+    judged = with_fingerprints(shelf.read("verdicts"), shelf["inputs"])
+    findings, conflicts, proof = (
+        shelf["verdicts"].notes,
+        shelf.read("conflicts"),
+        shelf.get("proof"),
+    )
+    facts = describe_run(record, shelf["examples"].notes, findings)
+    facts |= describe_examples(judged, shelf.read("confusions"), conflicts, shelf.read("skipped"))
+    facts["figures"] = with_time_map(figures, judged, shelf.get("truth").read())
+    facts["proof"] = proof.read().to_dict("records")
+    facts["conclusion"] = proof.notes.get("conclusion", "")
+
+    listed = first_conflicts(conflicts)
+    data = {
+        "kind": facts["kind"],
+        "counts": facts["counts"],
+        "classes": sorted(judged["label"].unique()),
+        "cut": findings["mislabeled_cut"],
+        "stops": cut_off_stops(judged, findings["mislabeled_cut"]),
+        "fingerprints": packed_fingerprints(judged),
+        "conflicts": [
+            members[["example_id", "label"]].to_numpy().tolist()
+            for _, members in listed.groupby("first_id", sort=False)
+        ],
+    }
+    rows = shelf.read("assignments", ["example_id", "row_id", "half"])
+    candidates = (
+        most_relevant_first(judged, listed)
+        .merge(shelf.read("posteriors", ["example_id", "rival_label"]))
+        .merge(rows.drop_duplicates("example_id"))
+    )
+    room = MOST_BYTES - len(render(facts | {"cards": 0}, data).encode())
+    data |= build_gallery(candidates, judged.set_index("example_id")["label"], shelf, room)
+    return render(facts | {"cards": len(data["cards"])}, data)
