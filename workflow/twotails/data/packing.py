@@ -52,6 +52,8 @@ class Packing:
     ids: pd.Series
     test_ids: pd.Series
     warnings: Sequence[str] = ()
+    extremes: Sequence[str] = ()
+    """The ids of inputs whose values are beyond belief."""
 
     def __len__(self) -> int:
         return len(self.ids) + len(self.test_ids)
@@ -68,6 +70,8 @@ class Packing:
     def indexing(self, array: np.ndarray) -> Packed:
         """`array` is the batches, joined."""
         notes = {"kind": self.kind, "warnings": list(self.warnings)}
+        if self.extremes:
+            notes["extremes"] = list(self.extremes)
         if self.kind == "pixels":
             notes |= _channel_statistics(array[: len(self.ids)])
         index = {

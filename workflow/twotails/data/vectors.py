@@ -1,31 +1,56 @@
 """Embeddings as a network takes them."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from twotails.data.neighbours import centred_unit_length
+from twotails.data.readers.wording import name_some
 from twotails.store.stored import Stored
 from twotails.store.tables.vectors import to_matrix
 
 ROWS_AT_ONCE = 4096
 FEW_DIMENSIONS = 16
+SAMPLED_ROWS, EXTREME_TIMES_USUAL = 5000, 30
 
 
-def vector_batches(data: Stored, test: Stored) -> Iterator[np.ndarray]:
-    """Centred on the data's mean and of one length, with values of about 1."""
+def find_extremes(data: Stored) -> np.ndarray:
+    """Which embeddings lie so far out that they would drag the mean, and so every other one."""
+    step = -(-len(data) // SAMPLED_ROWS)
+    middle = np.median(np.vstack([batch[::step].copy() for batch in _read(data)]), axis=0)
+    distances = np.concatenate([np.linalg.norm(batch - middle, axis=1) for batch in _read(data)])
+    # Copies of one embedding may be most of the data, and all lie at the middle.
+    away = distances[distances > 0]
+    return distances > EXTREME_TIMES_USUAL * np.median(away) if len(away) else distances > 0
 
-    def read(table: Stored) -> Iterator[np.ndarray]:
-        for batch in table.batches(ROWS_AT_ONCE, ["features"]):
-            yield to_matrix(batch["features"]).astype(np.float64)
 
-    count = len(data)
-    centre = sum(batch.sum(axis=0) for batch in read(data)) / count
-    radius = (sum(np.square(batch - centre).sum() for batch in read(data)) / count) ** 0.5
-    for table in (data, test):
-        for batch in read(table):
-            centred = batch - centre
-            if centred.shape[1] < FEW_DIMENSIONS:
-                # Here a vector's length matters; one more coordinate turns it into an angle.
-                centred = np.column_stack([centred, np.full(len(centred), 2 * radius)])
-            yield centred_unit_length(centred, np.zeros(1)) * np.float32(centred.shape[1] ** 0.5)
+def describe_extremes(ids: list[str]) -> list[str]:
+    return [
+        f"The embedding of {name_some(ids)} lies over {EXTREME_TIMES_USUAL} times as far out as is "
+        "usual, as when a code such as -9999 stands for a missing value. It is not judged."
+    ] * bool(ids)
+
+
+def vector_batches(data: Stored, test: Stored, is_extreme: np.ndarray) -> Iterator[np.ndarray]:
+    """Centred on the mean of the data's ordinary rows and of one length, with values of about 1."""
+
+    def ordinary() -> Iterator[np.ndarray]:
+        start = 0
+        for batch in _read(data):
+            yield batch[~is_extreme[start : (start := start + len(batch))]]
+
+    count = (~is_extreme).sum()
+    centre = sum(batch.sum(axis=0) for batch in ordinary()) / count
+    radius = (sum(np.square(batch - centre).sum() for batch in ordinary()) / count) ** 0.5
+    for batch in chain(_read(data), _read(test)):
+        centred = batch - centre
+        if centred.shape[1] < FEW_DIMENSIONS:
+            # Here a vector's length matters; one more coordinate turns it into an angle.
+            centred = np.column_stack([centred, np.full(len(centred), 2 * radius)])
+        yield centred_unit_length(centred, np.zeros(1)) * np.float32(centred.shape[1] ** 0.5)
+
+
+def _read(table: Stored) -> Iterator[np.ndarray]:
+    for batch in table.batches(ROWS_AT_ONCE, ["features"]):
+        yield to_matrix(batch["features"]).astype(np.float64)

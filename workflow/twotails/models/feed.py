@@ -7,7 +7,7 @@ from twotails.config.model import Model
 from twotails.data.packing import Packing
 from twotails.data.pixels import pixel_batches, usual_shape
 from twotails.data.texts import text_batches
-from twotails.data.vectors import vector_batches
+from twotails.data.vectors import describe_extremes, find_extremes, vector_batches
 from twotails.modalities.registry import modality_of
 from twotails.store.stored import Stored
 
@@ -22,8 +22,10 @@ def feed(model: Model, inputs: DataAndTest, features: DataAndTest | None, thread
     ids, test_ids = (table.read(["example_id"])["example_id"] for table in (data, test))
     packing = partial(Packing, ids=ids, test_ids=test_ids)
     if features or modality.form == "features":
-        warnings = data.notes.get("warnings", [])
-        return packing(vector_batches(data, test), "features", warnings=warnings)
+        is_extreme = find_extremes(data)
+        extremes, batches = ids[is_extreme].tolist(), vector_batches(data, test, is_extreme)
+        warnings = data.notes.get("warnings", []) + describe_extremes(extremes)
+        return packing(batches, "features", warnings=warnings, extremes=extremes)
     if modality.form == "pixels":
         side, channels = usual_shape(data)
         side = model.image_size or side

@@ -31,7 +31,7 @@ STAGES = {
     "download_model": Stage(("model.name", "model.backbone"), revision=2),
     "embed": Stage(("device", *_BACKBONE), revision=2),
     "embed_shard": Stage(("device", *_BACKBONE, "embed_shards"), revision=2),
-    "pack": Stage(("model.name", *_BACKBONE), revision=2),
+    "pack": Stage(("model.name", *_BACKBONE), revision=3),
     "find_duplicates": Stage(),
     "train_subsets": Stage((*_NETWORK, "cscores"), without=("cscores.estimate", "cscores.rounds")),
     "estimate_cscores": Stage(),
