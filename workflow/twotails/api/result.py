@@ -43,6 +43,11 @@ class Audit:
         """One row for each example that could be read, in the input's order."""
         return self.table("verdicts")
 
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """What was found about whole groups. `table("finding_members")` lists their examples."""
+        return self._shelf.get("findings").read()
+
     @property
     def summary(self) -> str:
         """What was found, in a few plain lines."""

@@ -40,6 +40,13 @@ CHECKS = (
         "assignments packed scores vog posteriors rarity",
         "inputs",
     ),
+    Check(
+        "diagnose",
+        "findings.gather:gather_findings",
+        "findings finding_members",
+        "assignments verdicts",
+        "packed representations inputs neighbours posteriors",
+    ),
 )
 # What only the Python call can be given.
 FROM_THE_CALLER = ("probabilities", "recording")

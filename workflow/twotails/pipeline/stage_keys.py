@@ -47,7 +47,7 @@ STAGES = {
     "find_neighbours": Stage(),
     "weigh_labels": Stage(),
     "score_rarity": Stage(),
-    "diagnose": Stage(("verdicts", "vog.target")),
+    "diagnose": Stage(("verdicts", "vog.target"), revision=2),
     "retrain": Stage((*_NETWORK, "retrain"), without=_WHICH_RETRAINING),
     "measure_proof": Stage(),
     "evaluate": Stage(),

@@ -1,0 +1,22 @@
+"""One thing found about a group of examples."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+Kind = Literal["consistent_error", "class_overlap", "shortcut", "rare_group"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The fields are the columns of the `findings` table."""
+
+    kind: Kind
+    score: float
+    label: str
+    members: np.ndarray
+    """Positions in the evidence's `examples`, the most telling first."""
+    description: str
+    other_label: str | None = None
+    cue: str | None = None

@@ -1,0 +1,36 @@
+"""The check that puts every finder's findings into two tables."""
+
+from collections.abc import Callable, Iterable
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from twotails.checks.evidence import Evidence
+from twotails.checks.findings.finding import Finding, Kind
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.findings import FINDING_MEMBERS, FINDINGS
+
+# A finder gives nothing where the evidence lacks a table that it reads.
+FINDERS: list[Callable[[Evidence], Iterable[Finding]]] = []
+
+
+def gather_findings(evidence: Evidence) -> tuple[Stored, Stored]:
+    found = [finding for finder in FINDERS for finding in finder(evidence)]
+    return tabulate(found, evidence.examples["example_id"].to_numpy())
+
+
+def tabulate(found: list[Finding], example_ids: np.ndarray) -> tuple[Stored, Stored]:
+    """By kind, and the strongest first."""
+    if not found:
+        return hold(FINDINGS), hold(FINDING_MEMBERS)
+    found = sorted(found, key=lambda finding: (get_args(Kind).index(finding.kind), -finding.score))
+    table = pd.DataFrame(map(vars, found))
+    ranks = table.groupby("kind").cumcount() + 1
+    table["finding_id"] = table["kind"] + "-" + ranks.astype(str)
+    table["size"] = table["members"].map(len)
+    members = {
+        "finding_id": table["finding_id"].repeat(table["size"]),
+        "example_id": example_ids[np.concatenate([finding.members for finding in found])],
+    }
+    return hold(FINDINGS, table), hold(FINDING_MEMBERS, members)

@@ -1,0 +1,27 @@
+"""Tables of what was found about whole groups of examples."""
+
+from twotails.store.tables.columns import (
+    DOUBLE,
+    EXAMPLE_ID,
+    INTEGER,
+    TEXT,
+    column,
+    declare,
+    optional,
+)
+
+_FINDING_ID = column("finding_id", TEXT, "Its kind and its rank in that kind, as `rare_group-1`")
+
+FINDINGS = declare(
+    "findings",
+    _FINDING_ID,
+    column("kind", TEXT, "`consistent_error`, `class_overlap`, `shortcut` or `rare_group`"),
+    column("score", DOUBLE, "Higher is stronger, within a kind"),
+    column("label", TEXT, "The class that it is about"),
+    optional("other_label", TEXT, "The class that its members lean to, or overlap with"),
+    optional("cue", TEXT, "A shortcut's cue, or the telling words of a group of texts"),
+    column("size", INTEGER, "The number of its members"),
+    column("description", TEXT, "What was found, and what to do about it"),
+)
+
+FINDING_MEMBERS = declare("finding_members", _FINDING_ID, EXAMPLE_ID)
