@@ -7,7 +7,7 @@ import time
 import pytest
 
 from made_up import save_image_model, write_image_parquet
-from projects import ROOT, Project
+from projects import ROOT, TWOTAILS, Project, run
 
 CLUSTER = [ROOT / "tests/slurm-local.sh", "run"]
 PROFILE = ["--profile", ROOT / "workflow/profiles/slurm"]
@@ -87,9 +87,11 @@ def test_gpu_rules_ask_for_a_gpu_and_small_rules_stay_local(submitted):
     asks = {(job["rule"], "gpu" in job.get("TresPerJob", "")) for job in submitted.jobs}
     with_gpu = {"embed_shard", "train_split_a", "finetune_split_b", "score_vog"}
     without = {"ingest", "embed", "pack", "find_duplicates", "find_neighbours", "weigh_labels"}
-    assert asks == {(rule, rule in with_gpu) for rule in with_gpu | without | {"score_rarity"}}
+    assert asks == {
+        (rule, rule in with_gpu) for rule in with_gpu | without | {"score_rarity", "diagnose"}
+    }
     rules = [job["rule"] for job in submitted.jobs]
-    assert (rules.count("embed_shard"), rules.count("score_vog")) == (2, 4)
+    assert (rules.count("embed_shard"), rules.count("score_vog")) == (2, 2)
 
 
 def test_a_cancelled_job_resumes_and_asks_for_more(submitted):
@@ -109,3 +111,17 @@ def test_the_tables_equal_those_of_a_local_run(submitted, settings, tmp_path):
     assert "verdicts.parquet" in local.stored()
     for pattern in ("*.parquet", "*.safetensors"):
         assert submitted.stored(pattern) == local.stored(pattern)
+
+
+def test_a_job_that_sbatch_refuses_ends_the_audit_with_its_reason(settings, tmp_path):
+    words = [
+        settings[0]["data"]["path"],
+        "--out",
+        "out",
+        "--slurm",
+        "--set",
+        "slurm.partition=nope",
+    ]
+    output = run([*CLUSTER, TWOTAILS, "audit", *words], tmp_path, succeeds=False)
+    assert re.fullmatch(r"twotails: error: sbatch refused a job: .*nvalid partition.*\n", output)
+    assert (tmp_path / "out/snakemake.log").read_text().count("sbatch failed") == 1

@@ -1,32 +1,26 @@
 """Start the Snakefile in an output folder."""
 
 import os
-import re
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
-import time
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import yaml
 from filelock import FileLock, Timeout
 from joblib import cpu_count
 
 from twotails.cli.options import in_flags
+from twotails.cli.relay import run_quietly
 from twotails.config.experiment import Config
-from twotails.errors import ERROR_MARK, UserError
+from twotails.errors import UserError
 from twotails.pipeline import COMMAND_VARIABLE
 from twotails.store.files import write_text
 from twotails.store.paths import Paths, project_root
 
 HEADER = "# Written by the twotails command, which writes it anew on every run.\n"
-SECONDS_BETWEEN_SHOWN_LINES = 5
-STEPS_LINE = re.compile(r"\d+ of \d+ steps")
-STAGE_LINE = re.compile(r"\[[\w.-]+ [\w./-]+\] ")
 
 
 def run_workflow(
@@ -59,7 +53,7 @@ def run_workflow(
         with FileLock(out / ".lock", blocking=False):
             write_text(config_file, HEADER + yaml.safe_dump(config, sort_keys=False))
             if not flags:
-                _run_quietly(command, out)
+                run_quietly(command, out)
             elif status := subprocess.run(command, cwd=out).returncode:
                 sys.exit(status)
     except Timeout:
@@ -83,44 +77,3 @@ def print_summaries(given: dict[str, Any], out: Path) -> None:
         summary = Path(Paths(str(out / folder)).summary)
         text = summary.read_text("utf-8") if summary.exists() else f"Results are in {folder}.\n"
         print(in_flags(text.replace(f" {folder}", f" {out / folder}")), end="")
-
-
-def _run_quietly(command: list[str], out: Path) -> None:
-    log_file = out / "snakemake.log"
-    with (
-        log_file.open("w", encoding="utf-8") as log,
-        subprocess.Popen(
-            command,
-            cwd=out,
-            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        ) as snakemake,
-    ):
-        try:
-            _relay(snakemake.stdout or (), log)
-        except KeyboardInterrupt:
-            # The jobs got the signal too. Hold the lock until they have gone.
-            snakemake.send_signal(signal.SIGINT)
-            snakemake.communicate()
-            raise
-    if snakemake.returncode:
-        _, is_known, rest = log_file.read_text(encoding="utf-8").partition(ERROR_MARK)
-        raise UserError(rest.partition("\n")[0] if is_known else f"a stage failed: see {log_file}.")
-
-
-def _relay(lines: Iterable[str], log: TextIO) -> None:
-    last_shown = time.monotonic()
-    for line in lines:
-        print(line, end="", file=log, flush=True)
-        # Warnings come again in the summary.
-        is_from_stage = STAGE_LINE.match(line) and not line.partition("] ")[2].startswith(
-            "Warning: "
-        )
-        is_overdue = time.monotonic() - last_shown > SECONDS_BETWEEN_SHOWN_LINES
-        if is_from_stage or (is_overdue and STEPS_LINE.match(line)):
-            shown = line if is_from_stage else f"[workflow] {line}"
-            print(in_flags(shown), end="", file=sys.stderr)
-            last_shown = time.monotonic()

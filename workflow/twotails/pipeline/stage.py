@@ -21,8 +21,8 @@ def run_stage(main: Callable[..., None]) -> None:
     """Call `main(settings, **flags)`. Each of its keyword-only arguments is a flag."""
     given = parser_for(main).parse_args()
     log_file = given.log
-    _start_log(log_file)
     try:
+        _start_log(log_file)
         main(_settings(given), **arguments_for(main, given))
         if given.record_settings:
             write_text(given.record_settings, json.dumps(given.settings_json, indent=2) + "\n")
