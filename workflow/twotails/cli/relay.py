@@ -83,7 +83,8 @@ def _refusal_in(message: str) -> UserError | None:
     reason = " ".join(failed[1].replace("sbatch: error:", "").split()).removesuffix("'.")
     return UserError(
         f"sbatch refused a job: {reason.rstrip('.')}. Check `slurm.partition` and `slurm.account`, "
-        "lower `slurm.max_minutes` or `slurm.max_memory_mb`, or set `device: cpu` if no node has a GPU."
+        "lower `slurm.max_minutes` or `slurm.max_memory_mb`, or set `device: cpu` where no "
+        "node has a GPU."
     )
 
 
