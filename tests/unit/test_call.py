@@ -191,7 +191,7 @@ def test_a_hugging_face_data_set_keeps_its_order_and_class_names():
         ((3, [1]), {}, "not of the type int"),
         (([], []), {}, "no examples"),
         (("nowhere.csv",), {}, "nowhere.csv does not exist"),
-        ((FEATURES, LABELS), {"seedz": 1}, "Did you mean 'seeds'"),
+        ((FEATURES, LABELS), {"devise": "cpu"}, "Did you mean 'device'"),
         ((FEATURES, LABELS), {"limit": 0}, "data.limit"),
         ((FEATURES, LABELS), {"model": "small_cnn"}, "cannot take embeddings"),
         ((np.zeros((4, 5, 6, 7)), [0, 1] * 2), {}, "1, 3 or 4 channels"),
