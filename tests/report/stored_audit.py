@@ -15,7 +15,7 @@ from twotails.store.digest import data_digest
 from twotails.store.files import write_text
 from twotails.store.paths import Paths
 from twotails.store.stored import InFile, hold
-from twotails.store.tables.data import ASSIGNMENTS, CONFLICTS, EXAMPLES, INPUTS
+from twotails.store.tables.data import ASSIGNMENTS, CONFLICTS, DUPLICATES, EXAMPLES, INPUTS
 from twotails.store.tables.runs import DYNAMICS
 from twotails.store.tables.scores import CONFUSIONS, NEIGHBOURS, POSTERIORS, VERDICTS
 
@@ -105,6 +105,7 @@ def store_scores(folder, verdicts, findings):
     ]
     NEIGHBOURS.write(folder / "neighbours.parquet", pd.concat(following))
     pair = table.head(2).assign(first_id=ids[0], is_exact=False)
+    DUPLICATES.write(folder / "duplicates.parquet", pair)
     CONFLICTS.write(folder / "conflicts.parquet", pair)
     confused = pair.assign(true_label=pair["rival_label"], expected=1.0, share=0.5)
     CONFUSIONS.write(folder / "confusions.parquet", confused)
@@ -127,7 +128,9 @@ def render_page(folder, **flags):
     run_script(
         "render_report",
         StageSettings(),
-        **{name: folder / f"{name}.parquet" for name in [*tables.split(), "verdicts"]},
+        **{
+            name: folder / f"{name}.parquet" for name in [*tables.split(), "duplicates", "verdicts"]
+        },
         **{f"split_{split}": sorted(folder.glob(f"{split}[01].parquet")) for split in "ab"},
         record=folder / "run.json",
         figures=folder / "figures",

@@ -12,8 +12,12 @@ from twotails.report.page.document import to_json
 from twotails.report.page.evidence import mean_curves
 from twotails.report.page.overview import cut_off_stops
 from twotails.review.fingerprints import with_fingerprints
+from twotails.store.shelf import Shelf
+from twotails.store.stored import InFile
+from twotails.store.tables.data import INPUTS
 from twotails.store.tables.evaluation import PROOF
-from twotails.store.tables.scores import VERDICTS
+from twotails.store.tables.runs import DYNAMICS
+from twotails.store.tables.scores import NEIGHBOURS, VERDICTS
 
 
 def words(page):
@@ -36,6 +40,7 @@ def test_the_page_states_the_findings_and_the_proof(tmp_path):
         "between 1 and 4 (12.5% to 50.0%). Cleaning did not help.",
         f"Mind {MARKUP}.",
         "relabelled 8 90.0% 85.0% to 95.0% +2.0 -1.0 to +5.0",
+        "relabelled The mislabeled examples take their suggested label. Measure",
         "cat 2 65.0% 1 1 0",
         "unlabelled empty label",
     ):
@@ -49,23 +54,27 @@ def test_a_page_that_leaves_examples_out_says_so_and_counts_them_all(tmp_path, m
     monkeypatch.setattr(selection, "MOST_CARDS", 3)
     page = render_page(store_reviews(tmp_path, planted="flips", findings={"noise_rate": None}))
     assert [card["id"] for card in data(page)["cards"]] == ["007", "1E5", "=A1"]
-    assert next(stop for stop in data(page)["stops"] if stop["cut"] == 0.5)["count"] == 4
+    assert (
+        next(stop for stop in data(page)["stops"] if stop["cut"] == 0.5)["counts"]["mislabeled"]
+        == 4
+    )
     for sentence in ("the 3 most relevant of 8", "cannot be estimated", "Noise was planted"):
         assert sentence in words(page)
 
 
 def test_cards_stop_when_the_page_is_full(tmp_path):
     folder = store_reviews(tmp_path)
-    verdicts = with_fingerprints(
-        VERDICTS.read(folder / "verdicts.parquet"), folder / "inputs.parquet"
+    shelf = Shelf()
+    shelf.put(
+        inputs=InFile(INPUTS, folder / "inputs.parquet"),
+        neighbours=InFile(NEIGHBOURS, folder / "neighbours.parquet"),
+        **{f"split_{split}": [InFile(DYNAMICS, folder / f"{split}0.parquet")] for split in "ab"},
     )
+    verdicts = with_fingerprints(VERDICTS.read(folder / "verdicts.parquet"), shelf["inputs"])
     gallery = build_gallery(
-        verdicts.assign(rival_label="cat", row_id=0, half=0),
+        verdicts.assign(rival_label="cat", row_id=0, half=0, twins=None),
         verdicts.set_index("example_id")["label"],
-        inputs=folder / "inputs.parquet",
-        neighbours=folder / "neighbours.parquet",
-        split_a=[folder / "a0.parquet"],
-        split_b=[folder / "b0.parquet"],
+        shelf,
         most_bytes=1000,
     )
     assert 700 < len(to_json(gallery["cards"] + gallery["shown"]).encode()) <= 1000
@@ -91,8 +100,17 @@ def test_the_undetermined_count_for_recall_but_are_never_suspects():
         {"verdict": ["mislabeled", "typical", "undetermined"], "p_mislabeled": [0.8, 0.3, 0.9]}
     )
     stops = {stop.pop("cut"): stop for stop in cut_off_stops(verdicts, 0.456)}
-    assert stops[0.456] == pytest.approx({"count": 1, "precision": 0.8, "recall": 0.4})
-    assert stops[0.85] == {"count": 0, "precision": None, "recall": 0}
+    counts = {
+        "mislabeled": 0,
+        "cleared": 0,
+        "rare": 0,
+        "complex": 0,
+        "typical": 1,
+        "undetermined": 1,
+    }
+    assert stops[0.456].pop("counts") == counts | {"mislabeled": 1}
+    assert stops[0.456] == pytest.approx({"precision": 0.8, "recall": 0.4})
+    assert stops[0.85] == {"counts": counts | {"cleared": 1}, "precision": None, "recall": 0}
 
 
 def test_curves_average_the_runs_of_the_examples_own_half(tmp_path):

@@ -3,7 +3,7 @@ import csv
 import pandas as pd
 import pytest
 
-from report.reviewer import decided, download, listed, load, press
+from report.reviewer import button, card, decided, download, listed, load, press
 from report.stored_audit import (
     FORMULA,
     MARKUP,
@@ -122,3 +122,52 @@ def test_the_list_is_safe_and_loads_after_a_spreadsheet_has_saved_it(page, tmp_p
     assert decided(page) == {"007": "keep", "1E5": "accept", "d": "drop"}
     again = read_csv(download(page, tmp_path / "again.csv"))
     assert ["1E5", MARKUP, "accept", MATHS] in [row[:4] for row in again]
+
+
+def test_search_tells_of_hidden_matches_marks_them_and_takes_labels_whole(page, long_report):
+    page.goto(long_report)
+    page.fill("#search", "with a")
+    assert (listed(page), page.inner_text("#page")) == ([], "The filters hide every match.")
+    page.fill("#search", "moon")
+    page.get_by_role("button", name="Show 1 more").click()
+    assert listed(page) == ["r4", "r33"]
+    assert page.locator("mark").all_inner_texts() == ["Moon", "moon"]
+    page.select_option("#class", "dog")  # Their suggestion is "education".
+    page.fill("#search", "cat")
+    assert listed(page) == []
+    page.fill("#search", "Education")
+    assert page.locator("mark").all_inner_texts() == ["education"] * 10
+
+
+def test_duplicates_follow_the_decisions_and_cards_name_their_twins(page):
+    assert card(page, "007").locator(".twins").inner_text() == f"Duplicate of 1E5, given “{MARKUP}”"
+    assert page.inner_text(".conflict .state") == "Labels differ"
+    button(page, "007", "1E5").click()
+    press(page, "r", *"cat", "Enter")
+    assert page.inner_text(".conflict .state") == "These now agree"
+    for place in (page.locator(".conflict"), card(page, "007")):
+        assert "relabelled as “cat”" in place.inner_text()
+
+
+def test_the_tiles_and_the_export_command_follow_the_cut_off(page, report, tmp_path):
+    page.locator("#cut").fill("74")
+    assert page.locator(".tile b").all_inner_texts() == ["2", "1", "1", "2"]
+    page.get_by_role("button", name="2 of the audit's suspects").click()
+    assert listed(page) == ["=A1", "d"]
+    page.locator("#cut").fill("34")
+    assert page.locator(".tile b").all_inner_texts() == ["5", "0", "1", "2"]
+    options = page.inner_text("#export-rest").split()
+    file = download(page, tmp_path / "decisions.csv")
+    cleaned = export(report.parent, tmp_path / "cleaned.csv", "--decisions", file, *options)
+    assert list(cleaned.index[cleaned["change"] != ""]) == ["007", "1E5", "'=A1", "d", "e"]
+
+
+def test_a_phone_breaks_no_word_of_a_table_and_does_not_scroll_sideways(phone, long_report):
+    phone.goto(long_report)
+    lines = """cell => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        return range.getClientRects().length;
+    }"""
+    assert phone.locator("#classes button", has_text="education").evaluate(lines) == 1
+    assert phone.evaluate("document.documentElement.scrollWidth") == 390

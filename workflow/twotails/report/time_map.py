@@ -54,7 +54,11 @@ def place_times(times: pd.Series, never_share: pd.Series) -> tuple[np.ndarray, i
     """Positions on an axis, its last epoch, and where "never" (in most runs) stands beyond it."""
     last = int(np.ceil(times.fillna(1).max()))
     never = last + max(2, round(last / 8))
-    return np.where(times.isna() | (never_share > 0.5), never, times), last, never
+    return np.where(is_never(times, never_share), never, times), last, never
+
+
+def is_never(times: pd.Series, never_share: pd.Series) -> pd.Series:
+    return times.isna() | (never_share > 0.5)
 
 
 def mark_epochs(axis: Axis, last: int, extra: dict[int, str]) -> None:

@@ -4,9 +4,10 @@ from typing import Any
 
 from twotails.report.page.cards import build_gallery
 from twotails.report.page.document import render
+from twotails.report.page.duplicates import as_sets, find_twins, first_conflicts
 from twotails.report.page.facts import describe_examples, describe_run
 from twotails.report.page.figures import with_time_map
-from twotails.report.page.overview import cut_off_stops, first_conflicts, packed_fingerprints
+from twotails.report.page.overview import cut_off_stops, packed_fingerprints
 from twotails.report.page.selection import most_relevant_first
 from twotails.review.fingerprints import with_fingerprints
 from twotails.store.shelf import Shelf
@@ -17,29 +18,22 @@ MOST_BYTES = 23_000_000  # Under the 25 MB that mail servers take.
 def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) -> str:
     """`record` is that of the run, and `figures` are any that were drawn, as data URIs."""
     judged = with_fingerprints(shelf.read("verdicts"), shelf["inputs"])
-    findings, conflicts, proof = (
-        shelf["verdicts"].notes,
-        shelf.read("conflicts"),
-        shelf.get("proof"),
-    )
-    facts = describe_run(record, shelf["examples"].notes, findings)
+    findings, conflicts = shelf["verdicts"].notes, shelf.read("conflicts")
+    proof = shelf.get("proof").read().to_dict("records")
+    facts = describe_run(record, shelf["examples"].notes, findings, has_proof=bool(proof))
     facts |= describe_examples(judged, shelf.read("confusions"), conflicts, shelf.read("skipped"))
     facts["figures"] = with_time_map(figures, judged, shelf.get("truth").read())
-    facts["proof"] = proof.read().to_dict("records")
-    facts["conclusion"] = proof.notes.get("conclusion", "")
+    facts["proof"] = proof
+    facts["conclusion"] = shelf.get("proof").notes.get("conclusion", "")
 
-    listed = first_conflicts(conflicts)
+    listed = first_conflicts(conflicts, judged)
     data = {
         "kind": facts["kind"],
-        "counts": facts["counts"],
         "classes": sorted(judged["label"].unique()),
         "cut": findings["mislabeled_cut"],
         "stops": cut_off_stops(judged, findings["mislabeled_cut"]),
         "fingerprints": packed_fingerprints(judged),
-        "conflicts": [
-            members[["example_id", "label"]].to_numpy().tolist()
-            for _, members in listed.groupby("first_id", sort=False)
-        ],
+        "conflicts": list(as_sets(listed).values()),
     }
     rows = shelf.read("assignments", ["example_id", "row_id", "half"])
     candidates = (
@@ -47,6 +41,8 @@ def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) ->
         .merge(shelf.read("posteriors", ["example_id", "rival_label"]))
         .merge(rows.drop_duplicates("example_id"))
     )
+    duplicates = shelf.get("duplicates").read()
+    candidates["twins"] = find_twins(candidates["example_id"], duplicates, judged)
     room = MOST_BYTES - len(render(facts | {"cards": 0}, data).encode())
     data |= build_gallery(candidates, judged.set_index("example_id")["label"], shelf, room)
     return render(facts | {"cards": len(data["cards"])}, data)

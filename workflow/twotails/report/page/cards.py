@@ -20,7 +20,7 @@ def build_gallery(
     shelf: Shelf,
     most_bytes: int,
 ) -> dict[str, Any]:
-    """`candidates` are verdicts with their training rows. `labels` has every example, by id."""
+    """`candidates` are verdicts with their rows and twins. `labels` has every example, by id."""
     learning, epochs_a = mean_curves(shelf.runs("split_a"), candidates)
     forgetting, epochs_b = mean_curves(shelf.runs("split_b"), candidates)
     nearest = nearest_ids(shelf.get("neighbours"), candidates["example_id"])
@@ -70,4 +70,4 @@ def _card(example: Any, neighbours: list[str]) -> dict[str, Any]:
         "learning": example.learning,
         "forgetting": example.forgetting,
         "neighbours": neighbours,
-    }
+    } | ({"twins": example.twins} if example.twins else {})

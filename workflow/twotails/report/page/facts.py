@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from twotails.checks.verdicts import ACTIONS
-from twotails.report.page.overview import by_class, flatten
+from twotails.report.page.about_run import changed_settings, plain_facts, used_settings
+from twotails.report.page.overview import by_class, times_by_verdict
 from twotails.store.tables.table import Notes
 
 MOST_CLASSES = 2000
@@ -14,15 +15,20 @@ MOST_PAIRS = 50
 MOST_SKIPPED = 500
 
 
-def describe_run(record: dict[str, Any], reading: Notes, findings: Notes) -> dict[str, Any]:
+def describe_run(
+    record: dict[str, Any], reading: Notes, findings: Notes, *, has_proof: bool
+) -> dict[str, Any]:
     """From `run.json` and the notes of the examples and verdicts tables."""
     experiment = record["config"]["experiments"][0]
     data = experiment["data"]
+    settings = used_settings(experiment, kind=reading["kind"], has_proof=has_proof)
     return {
         "title": data["name"] or Path(data["path"] or "your data").name or data["path"],
         "experiment": experiment["name"],
         "is_planted": experiment["stratify"]["kind"] != "none",
-        "settings": dict(flatten(experiment)),
+        "about": plain_facts(record),
+        "settings": settings,
+        "changed_settings": changed_settings(settings, experiment),
         "version": record["versions"]["twotails"],
         "kind": reading["kind"],
         "layout": reading["layout"],
@@ -38,6 +44,7 @@ def describe_examples(
         "examples": len(verdicts),
         "counts": verdicts["verdict"].value_counts().reindex(list(ACTIONS), fill_value=0).to_dict(),
         "classes": _first(by_class(verdicts), MOST_CLASSES),
+        "times": times_by_verdict(verdicts),
         "pairs": _first(confusions, MOST_PAIRS),
         "skipped": _first(skipped, MOST_SKIPPED),
         "conflict_sets": conflicts["first_id"].nunique(),

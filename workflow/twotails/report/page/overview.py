@@ -1,30 +1,37 @@
 """What the page says about all examples, not only those that have a card."""
 
 import base64
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from twotails.checks.verdicts import ACTIONS
+from twotails.report.time_map import is_never
 from twotails.review.fingerprints import PREFIX
-
-MOST_CONFLICT_SETS = 60
-MOST_IN_A_SET = 6
 
 
 def cut_off_stops(verdicts: pd.DataFrame, audits_cut: float) -> list[dict[str, Any]]:
-    """For each place of the slider: the suspects above it, and what to expect of them."""
+    """For each place of the slider: the suspects above it, and what to expect of them.
+
+    `counts` has the verdicts at that place. The `cleared` are mislabeled, but below it.
+    """
     everywhere = verdicts["p_mislabeled"].sum()
     judged = verdicts.loc[verdicts["verdict"] != "undetermined", "p_mislabeled"].to_numpy()
+    of_verdict = {
+        verdict: verdicts.loc[verdicts["verdict"] == verdict, "p_mislabeled"].to_numpy()
+        for verdict in ACTIONS
+    }
+    undetermined = len(of_verdict.pop("undetermined"))
     stops = []
     for cut in sorted({audits_cut, *(np.arange(1, 100) / 100).tolist()}):
         above = judged[judged > cut]
+        counts = {verdict: int((each <= cut).sum()) for verdict, each in of_verdict.items()}
+        counts |= {"cleared": counts["mislabeled"], "undetermined": undetermined}
         stops.append(
             {
                 "cut": cut,
-                "count": len(above),
+                "counts": counts | {"mislabeled": len(above)},
                 "precision": float(above.mean()) if len(above) else None,
                 "recall": float(above.sum() / everywhere) if everywhere else None,
             }
@@ -41,25 +48,28 @@ def by_class(verdicts: pd.DataFrame) -> pd.DataFrame:
     return table.sort_values("wrong_share", ascending=False, kind="stable").reset_index()
 
 
-def first_conflicts(conflicts: pd.DataFrame) -> pd.DataFrame:
-    """Each label of a large set is shown before any is repeated."""
-    some = conflicts[
-        conflicts["first_id"].isin(conflicts["first_id"].unique()[:MOST_CONFLICT_SETS])
-    ]
-    some = some.iloc[np.argsort(some.groupby(["first_id", "label"]).cumcount(), kind="stable")]
-    return some.groupby("first_id").head(MOST_IN_A_SET)
+def times_by_verdict(verdicts: pd.DataFrame) -> list[dict[str, Any]]:
+    """Where each verdict lies on the map of this run. "Never" means in most runs, as there."""
+    timed = verdicts[verdicts["never_learnt_share"].notna()]
+    rows = []
+    for verdict in ACTIONS:
+        group = timed[timed["verdict"] == verdict]
+        learnt = group[~is_never(group["learning_time"], group["never_learnt_share"])]
+        forgotten = ~is_never(learnt["forgetting_time"], learnt["never_forgotten_share"])
+        if len(group):
+            rows.append(
+                {
+                    "verdict": verdict,
+                    "not_learnt": 1 - len(learnt) / len(group),
+                    "forgotten": forgotten.sum() / len(group),
+                    "kept": (~forgotten).sum() / len(group),
+                    "epoch": learnt["learning_time"].median() if len(learnt) else None,
+                }
+            )
+    return rows
 
 
 def packed_fingerprints(verdicts: pd.DataFrame) -> str:
     """Sorted, for the page to tell which stored decisions are about this data."""
     digits = "".join(sorted(verdicts["fingerprint"].tolist())).replace(PREFIX, "")
     return base64.b64encode(bytes.fromhex(digits)).decode()
-
-
-def flatten(settings: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """The settings that have a value, under the keys that `--set` takes."""
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from flatten(value, f"{prefix}{key}.")
-        elif value is not None:
-            yield prefix + key, value

@@ -4,7 +4,7 @@ const hasRival = (card) => card.rival !== card.label;
 
 // All that a drawn card depends on. It is drawn again when this changes.
 function stateOfCard(card) {
-  const twins = twinsOf(card).map(({ fingerprint }) => decisions.get(fingerprint));
+  const twins = twinsOf(card).members.map(({ fingerprint }) => decisions.get(fingerprint));
   return JSON.stringify([card.id, standingOf(card), decisions.get(card.fingerprint), twins, search.query]);
 }
 
@@ -95,9 +95,13 @@ function drawChoices(card, decided) {
     { className: "choices" },
     hasRival(card) && button("accept", "Change to this label (A)", "Accept", card.rival),
     button("keep", "The given label is right (K)", "Keep", card.label),
-    button("relabel", "Choose another label (R)", "Relabel", chosen === "relabel" && decided.new_label),
-    button("drop", "Leave this example out (D)", "Drop"),
-    element("button", { ...clear, disabled: !decided }, "×"),
+    element(
+      "span",
+      {}, // Long labels push these to the next line together.
+      button("relabel", "Choose another label (R)", "Relabel", chosen === "relabel" && decided.new_label),
+      button("drop", "Leave this example out (D)", "Drop"),
+      element("button", { ...clear, disabled: !decided }, "×"),
+    ),
   );
 }
 

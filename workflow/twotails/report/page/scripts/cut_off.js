@@ -12,7 +12,8 @@ function standingOf(card) {
 const suggestionFor = (card) => (standingOf(card) === "mislabeled" ? card.rival : card.label);
 
 function setCut(stop) {
-  const { cut, count, precision, recall } = (cutOff.stop = stop);
+  const { cut, counts, precision, recall } = (cutOff.stop = stop);
+  const count = counts.mislabeled;
   const strong = (text) => element("b", {}, text);
   byId("cut").value = DATA.stops.indexOf(stop);
   byId("cut-value").textContent = `${+(100 * cut).toFixed(1)}%`;
@@ -24,4 +25,19 @@ function setCut(stop) {
   ];
   const noun = count === 1 ? " suspect" : " suspects";
   byId("cut-effect").replaceChildren(strong(number(count)), noun, ...(expected || []));
+  drawTiles(counts);
+  drawExportOptions(stop);
+}
+
+function drawTiles(counts) {
+  for (const tile of document.querySelectorAll(".tile")) {
+    tile.querySelector("b").textContent = number(counts[tile.dataset.showVerdict]);
+  }
+  byId("cleared").textContent = `${number(counts.cleared)} of the audit's suspects now below it`;
+  byId("cleared").hidden = !counts.cleared;
+}
+
+function drawExportOptions(stop) {
+  const options = byId("export-rest"); // A run with planted noise cannot be exported.
+  if (options) options.textContent = `--accept-rest${stop === AUDITS_STOP ? "" : ` --cut ${stop.cut}`}`;
 }

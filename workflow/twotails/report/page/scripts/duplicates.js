@@ -1,11 +1,12 @@
-// Sets of duplicates whose labels differ: side by side in their section, and named on each other's cards.
+// Duplicates: a card names its twins, and the sets whose labels differ stand side by side.
 
-const DUPLICATE_SETS = DATA.conflicts.map((members) =>
-  members.map(([id, label]) => ({ id, label, fingerprint: CARD_OF_ID.get(id)?.fingerprint })),
-);
-const SET_OF_ID = new Map(DUPLICATE_SETS.flatMap((members) => members.map(({ id }) => [id, members])));
+// A set holds only some members of a large one. `size` counts them all.
+function readSet({ size, members }) {
+  return { size, members: members.map(([id, label, fingerprint]) => ({ id, label, fingerprint })) };
+}
 
-const twinsOf = (card) => (SET_OF_ID.get(card.id) ?? []).filter(({ id }) => id !== card.id);
+const CONFLICTS = DATA.conflicts.map(readSet);
+const twinsOf = (card) => readSet(card.twins ?? { size: 0, members: [] });
 
 function drawLinkTo(id) {
   const card = CARD_OF_ID.get(id);
@@ -23,34 +24,42 @@ function drawOutcome({ fingerprint }) {
 }
 
 function drawTwins(card) {
-  const twins = twinsOf(card).map((twin, place) => [
+  const { size, members } = twinsOf(card);
+  const named = members.flatMap((twin, place) => [
     place ? "; " : "Duplicate of ",
     drawLinkTo(twin.id),
     `, given “${twin.label}”${isDecided(twin) ? "," : ""}`,
     drawOutcome(twin),
   ]);
-  return twins.length > 0 && element("p", { className: "twins" }, ...twins.flat());
+  const more = size > members.length && `; and of ${number(size - members.length)} more`;
+  return size > 0 && element("p", { className: "twins" }, ...named, more);
 }
 
-function isSettled(members) {
+// Whether the members would have one label after export.
+function doAgree(members) {
   const left = members.map(({ fingerprint, label }) => decisions.get(fingerprint) ?? { label });
   return new Set(left.filter(({ decision }) => decision !== "drop").map(labelAfter)).size <= 1;
 }
 
-function drawDuplicates() {
+function drawConflict({ size, members }) {
   const drawMember = (member) =>
     element("div", {}, drawPreview(member.id), element("b", {}, member.label), drawOutcome(member), drawLinkTo(member.id));
-  const drawSet = (members) =>
-    element(
-      "div",
-      { className: `conflict panel ${isSettled(members) ? "settled" : ""}` },
-      element("p", { className: "state" }, isSettled(members) ? "Settled" : "Labels differ"),
-      ...members.map(drawMember),
-    );
-  byId("conflicts").replaceChildren(...DUPLICATE_SETS.map(drawSet));
+  const [agree, unseen] = [doAgree(members), size - members.length];
+  const state = `${agree ? "These now agree" : "Labels differ"}${unseen ? `; ${number(unseen)} more not shown` : ""}`;
+  return element(
+    "div",
+    { className: `conflict panel ${agree && !unseen ? "settled" : ""}` },
+    element("p", { className: "state" }, state),
+    ...members.map(drawMember),
+  );
+}
+
+function drawDuplicates() {
+  byId("conflicts").replaceChildren(...CONFLICTS.map(drawConflict));
 }
 
 function redrawDuplicates(changed) {
   const fingerprints = new Set(changed);
-  if (DUPLICATE_SETS.flat().some(({ fingerprint }) => fingerprints.has(fingerprint))) drawDuplicates();
+  const isChanged = ({ fingerprint }) => fingerprints.has(fingerprint);
+  if (CONFLICTS.some(({ members }) => members.some(isChanged))) drawDuplicates();
 }

@@ -55,8 +55,8 @@ function describeEmptyList() {
 
 function describeLeftOut() {
   const verdict = byId("verdict").value;
-  const all = Object.values(DATA.counts).reduce((sum, count) => sum + count);
+  const { counts } = cutOff.stop;
   const held = cardsPassing({ verdict }).length;
-  const total = verdict ? { ...DATA.counts, mislabeled: cutOff.stop.count }[verdict] : all;
+  const total = verdict ? counts[verdict] : Object.values(counts).reduce((sum, count) => sum + count);
   return held < total ? `; this page holds the most relevant ${number(held)} of ${number(total)}` : "";
 }
