@@ -23,6 +23,7 @@ dependencies:
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - seaborn==0.13.2
+      - soundfile==0.14.0
       - tabulate==0.10.0
       - tenacity==9.2.1
       - threadpoolctl==3.8.0

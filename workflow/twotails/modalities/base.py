@@ -1,10 +1,12 @@
 """What the rest of twotails asks of a kind of input."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from twotails.config.model import CONVOLUTIONAL, FINETUNED_BACKBONE, Model
 from twotails.errors import UserError
+from twotails.store.stored import Stored
 
 Form = Literal["pixels", "features", "tokens"]
 Row = dict[str, Any]
@@ -24,13 +26,15 @@ class Modality(ABC):
     name: str
     """Its `kind` in tables' notes, and the stem of the setting that names its column."""
     plural: str
-    form: Form
-    """How it is packed for a network that is not on a backbone."""
+    form: Form | None
+    """How it is packed for a network that is not on a backbone. None where it needs a backbone."""
+    shown_as: Literal["image", "sound", "text", "pair", "values"] = "text"
+    """How the page draws its preview."""
     rows_at_once: int
     decodes_in_threads = False
     """Threads help only where the decoder releases the interpreter's lock."""
     backbone: str | None = None
-    """The default one. None where the inputs are embeddings already."""
+    """The default one. None where the inputs have `own_features`."""
     encoder: str | None = None
     """The class that runs the backbone, as `module:Class`: importing it would load torch."""
     embed_seconds = 0.0
@@ -52,6 +56,18 @@ class Modality(ABC):
         """For a figure: a PIL image, or None where the preview is to be shown as text."""
         return None
 
+    def text_of(self, row: Row) -> str | None:
+        """Its words, where it has any. The two texts of a pair are joined by a line break."""
+        return None
+
+    def values_of(self, row: Row) -> dict[str, str | None]:
+        """Its named values, where it has any: as text, and None for one that is missing."""
+        return {}
+
+    def own_features(self, tables: Sequence[Stored]) -> list[Stored]:
+        """Without a backbone: vectors for each of the inputs `tables`. The first is the data."""
+        return list(tables)
+
     def backbone_for(self, model: Model) -> str:
         default = FINETUNED_BACKBONE if model.name == "finetune" else self.backbone
         return model.backbone or default or ""
@@ -61,8 +77,10 @@ class Modality(ABC):
             raise UserError(f"the data holds {self.plural} already, so leave out `model.backbone`.")
         if model.name in CONVOLUTIONAL:
             fits = self.form == "pixels"
+        elif model.name == "finetune":
+            fits = self.form == "tokens"
         else:
-            fits = model.embeds or (self.form == "tokens") == (model.name == "finetune")
+            fits = model.embeds or self.form in ("pixels", "features")
         if not fits:
             raise UserError(
                 f"the model {model.name!r} cannot take {self.plural}. "

@@ -23,7 +23,7 @@ CARD_SIDE, NEIGHBOUR_SIDE = 192, 64
 
 
 class Images(Modality):
-    name, plural, form = "image", "images", "pixels"
+    name, plural, form, shown_as = "image", "images", "pixels", "image"
     rows_at_once, decodes_in_threads = 256, True
     backbone, encoder = "facebook/dinov2-small", "twotails.models.encoders:ImageEncoder"
     embed_seconds = 0.09

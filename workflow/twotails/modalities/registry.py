@@ -1,11 +1,16 @@
 """Every kind of input, by its name."""
 
+from twotails.modalities.audio import Sounds
 from twotails.modalities.base import Modality
 from twotails.modalities.features import Features
 from twotails.modalities.image import Images
+from twotails.modalities.pair import Pairs
+from twotails.modalities.table import Tables
 from twotails.modalities.text import Texts
 
-MODALITIES: dict[str, Modality] = {each.name: each for each in (Images(), Texts(), Features())}
+MODALITIES: dict[str, Modality] = {
+    each.name: each for each in (Images(), Texts(), Features(), Sounds(), Pairs(), Tables())
+}
 
 
 def modality_of(notes: dict) -> Modality:

@@ -35,3 +35,6 @@ class Texts(Modality):
     def preview(self, row: Row, *, is_card: bool) -> str:
         text, most = row["text"], CARD_CHARACTERS if is_card else NEIGHBOUR_CHARACTERS
         return text if len(text) <= most else f"{text[:most]}…"
+
+    def text_of(self, row: Row) -> str:
+        return row["text"]

@@ -6,10 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor, nn
 
@@ -17,6 +18,7 @@ from twotails.config.model import Model
 from twotails.data.pixels import to_pixels
 from twotails.data.texts import text_batches
 from twotails.errors import UserError
+from twotails.modalities.pair import PARTS
 from twotails.modalities.pictures import image_source
 from twotails.models.devices import autocast
 from twotails.models.fast.inference import speed_up
@@ -67,7 +69,7 @@ class ImageEncoder(Encoder):
         self.side = settings.image_size or (154 if device.type == "cpu" else 224)
         self.device, self.threads = device, threads
         self.embed = Shrinking(self._embed)
-        self.identity = _identify(
+        self.identity = identify(
             self.network, device, self.side, self.mean.tolist(), self.std.tolist()
         )
         speed_up(self.network, device)
@@ -115,7 +117,7 @@ class TextEncoder(Encoder):
         self.device = device
         self.embed = Shrinking(self.network)
         vocabulary = sorted(self.tokenizer.pretrained.get_vocab().items())
-        self.identity = _identify(self.network, device, self.tokenizer.max_tokens, vocabulary)
+        self.identity = identify(self.network, device, self.tokenizer.max_tokens, vocabulary)
 
     def notes_on(self, inputs: Stored) -> Notes:
         return {"warnings": self.tokenizer.warn_of_cuts(self.tokenizer.count(text_batches(inputs)))}
@@ -131,7 +133,27 @@ class TextEncoder(Encoder):
             yield positions, features.float().cpu().numpy()
 
 
-def _identify(network: nn.Module, device: torch.device, *settings: Any) -> str:
+class PairEncoder(TextEncoder):
+    """Each text's embedding and how far they differ, as Sentence-BERT classifies a pair."""
+
+    def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
+        super().__init__(name, settings, device, threads)
+        self.identity += "-pairs"
+
+    def notes_on(self, inputs: Stored) -> Notes:
+        each_alone = (list(chain(*pairs)) for pairs in text_batches(inputs))
+        return {"warnings": self.tokenizer.warn_of_cuts(self.tokenizer.count(each_alone))}
+
+    def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """A text that stands in several of the pairs is embedded once."""
+        codes, texts = pd.factorize(pd.Series([row[part] for part in PARTS for row in rows]))
+        order, pieces = zip(*super().encode([{"text": text} for text in texts]), strict=True)
+        features = np.concatenate(pieces)[np.argsort(np.concatenate(order))]
+        first, second = np.split(features[codes], 2)
+        yield np.arange(len(rows)), np.hstack([first, second, np.abs(first - second)])
+
+
+def identify(network: nn.Module, device: torch.device, *settings: Any) -> str:
     """By the weights and not their name, so that a retrained folder never hits a stale cache."""
     digest = hashlib.sha256(repr((REVISION, device.type == "cuda", settings)).encode())
     for weight in network.state_dict().values():

@@ -1,4 +1,4 @@
-"""The features tables: from a backbone, or from ready-made embeddings."""
+"""The features tables: from a backbone, or from the inputs themselves."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -35,9 +35,9 @@ def features_of(
     modality = modality_of(tables[0].notes)
     modality.require_fit(settings.model)
     if not modality.encoder:
-        for inputs in tables:
-            pieces = partial(_pieces, inputs, shard.span(len(inputs)))
-            yield InMemory(FEATURES, pieces, {"warnings": []})
+        for own in modality.own_features(tables):
+            pieces = partial(_pieces, own, shard.span(len(own)))
+            yield InMemory(FEATURES, pieces, {"warnings": own.notes.get("warnings", [])})
         return
     # Imported here, since ready-made embeddings need neither torch nor transformers.
     from twotails.models.devices import choose_device

@@ -18,7 +18,7 @@ def feed(model: Model, inputs: DataAndTest, features: DataAndTest | None, thread
     """`features` are the embeddings of the `inputs`, where the model is on a backbone."""
     modality = modality_of(inputs[0].notes)
     modality.require_fit(model)
-    data, test = features or inputs
+    data, test = features or modality.own_features(inputs)
     ids, test_ids = (table.read(["example_id"])["example_id"] for table in (data, test))
     packing = partial(Packing, ids=ids, test_ids=test_ids)
     if features or modality.form == "features":

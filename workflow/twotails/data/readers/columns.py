@@ -11,7 +11,7 @@ from twotails.data.readers.wording import name_some
 from twotails.errors import UserError, suggest
 from twotails.modalities.registry import MODALITIES
 
-KINDS = tuple(MODALITIES)
+KINDS = tuple(kind for kind in MODALITIES if f"{kind}_column" in Data.model_fields)
 ROLES = ("label", "id", "truth", "group", "cscore", "subgroup", *KINDS)
 
 

@@ -28,11 +28,16 @@ EXAMPLES = declare(
 INPUTS = declare(
     "inputs",
     EXAMPLE_ID,
-    column("content_hash", TEXT, "SHA-256 of the image's bytes, the UTF-8 text or the vector"),
-    optional("path", TEXT, "The absolute path of an image file"),
+    column("content_hash", TEXT, "SHA-256 of the input, such as a file's bytes or the UTF-8 text"),
+    optional("path", TEXT, "The absolute path of an image or sound file"),
     optional("image", BYTES, "The encoded image, where it has no file of its own"),
-    optional("text", TEXT, "The text"),
+    optional("text", TEXT, "The text, or the first of a pair"),
     optional("features", VECTOR, "A ready-made embedding"),
+    added(
+        optional("audio", BYTES, "The encoded sound, where it has no file of its own"), version=2
+    ),
+    added(optional("second_text", TEXT, "The second text of a pair"), version=2),
+    added(optional("cells", TEXT, "A row of features, as a JSON object of texts"), version=2),
 )
 
 SKIPPED = declare("skipped", EXAMPLE_ID, column("reason", TEXT, "Why it was left out"))

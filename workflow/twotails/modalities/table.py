@@ -1,0 +1,58 @@
+"""Rows of a table of features: numbers, categories and missing values."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from twotails.modalities.base import Modality, Row, TooLargeError, UnusableError
+from twotails.modalities.table_coding import TableCoding
+from twotails.store.files import hash_text
+from twotails.store.stored import Stored
+
+MOST_COLUMNS, LONGEST_VALUE = 2000, 1000
+CARD_VALUES, NEIGHBOUR_VALUES = 8, 4
+
+
+class Tables(Modality):
+    name, plural, form, shown_as = "table", "rows of features", "features", "values"
+    rows_at_once = 4096
+
+    def recognises(self, cell: Any) -> bool:
+        """No single cell makes a table."""
+        return False
+
+    def check(self, content: Any, vector_length: int) -> Row:
+        if not isinstance(content, dict):
+            raise UnusableError("the row does not hold named values")
+        if len(content) > MOST_COLUMNS:
+            raise TooLargeError(f"more than the limit of {MOST_COLUMNS:,} columns of features")
+        values = {name: _spell(cell) for name, cell in content.items()}
+        if not any(values.values()):
+            raise UnusableError("every feature is missing")
+        cells = json.dumps(values, separators=(",", ":"))
+        # Whatever the order of the columns, which a test set need not share.
+        return {"content_hash": hash_text(repr(sorted(values.items()))), "cells": cells}
+
+    def values_of(self, row: Row) -> dict[str, str | None]:
+        return json.loads(row["cells"])
+
+    def preview(self, row: Row, *, is_card: bool) -> str:
+        values = list(self.values_of(row).items())[: CARD_VALUES if is_card else NEIGHBOUR_VALUES]
+        return "\n".join(f"{name}: {value or 'missing'}" for name, value in values)
+
+    def own_features(self, tables: Sequence[Stored]) -> list[Stored]:
+        coding = TableCoding(tables[0])
+        return [coding.features(inputs) for inputs in tables]
+
+
+def _spell(cell: Any) -> str | None:
+    """As text, and alike from every format: only a whole column can tell number from category."""
+    if not isinstance(cell, str):
+        if isinstance(cell, list | dict | bytes | np.ndarray):
+            raise UnusableError("a feature holds a list, an object or bytes, and not one value")
+        if cell is None or cell != cell:
+            return None
+        cell = str(cell).removesuffix(".0")
+    return cell.strip()[:LONGEST_VALUE].encode(errors="replace").decode() or None
