@@ -117,7 +117,8 @@ class TextEncoder(Encoder):
         self.device = device
         self.embed = Shrinking(self.network)
         vocabulary = sorted(self.tokenizer.pretrained.get_vocab().items())
-        self.identity = identify(self.network, device, self.tokenizer.max_tokens, vocabulary)
+        reading = self.tokenizer.max_tokens, self.tokenizer.prompt, vocabulary
+        self.identity = identify(self.network, device, *reading)
 
     def notes_on(self, inputs: Stored) -> Notes:
         return {"warnings": self.tokenizer.warn_of_cuts(self.tokenizer.count(text_batches(inputs)))}

@@ -1,5 +1,6 @@
 """Text as tokens, and a BERT-style network that pools them."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -12,16 +13,19 @@ from twotails.models.hub import load_network, load_tokenizer
 PADDING = -1
 MUCH_IS_CUT = 0.1
 SMALLEST_GROUP, MOST_GROUPS = 8, 4
+# The cards of these models ask for it before a text whose embedding is used as features.
+E5_NAME, E5_PROMPT = re.compile(r"intfloat/(multilingual-)?e5-(small|base|large)(-v2)?"), "query: "
 
 
 class Tokenizer:
     def __init__(self, name: str, max_tokens: int) -> None:
         self.pretrained = load_tokenizer(name)
         self.max_tokens = min(max_tokens, self.pretrained.model_max_length)
+        self.prompt = E5_PROMPT if E5_NAME.fullmatch(name) else ""
 
     def encode(self, texts: list[str], length: int | None = None) -> np.ndarray:
         """Shape (texts, `length` or the longest), filled up with PADDING."""
-        lists = self.pretrained(texts, truncation=True, max_length=self.max_tokens)["input_ids"]
+        lists = self._tokenize(texts, self.max_tokens)
         lengths = np.array([len(tokens) for tokens in lists])
         padded = np.full((len(lists), length or lengths.max()), PADDING, dtype=np.int32)
         padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.concatenate(lists)
@@ -29,14 +33,12 @@ class Tokenizer:
 
     def count(self, batches: Iterable[list[str]]) -> np.ndarray:
         """Each text's number of tokens, up to one more than are kept."""
-        cut = {"truncation": True, "max_length": self.max_tokens + 1}
-        return np.array(
-            [
-                len(tokens)
-                for texts in batches
-                for tokens in self.pretrained(texts, **cut)["input_ids"]
-            ]
-        )
+        lists = (self._tokenize(texts, self.max_tokens + 1) for texts in batches)
+        return np.array([len(tokens) for batch in lists for tokens in batch])
+
+    def _tokenize(self, texts: list[str], most: int) -> list[list[int]]:
+        prompted = [self.prompt + text for text in texts]
+        return self.pretrained(prompted, truncation=True, max_length=most)["input_ids"]
 
     def warn_of_cuts(self, counts: np.ndarray) -> list[str]:
         share = np.mean(counts > self.max_tokens)
