@@ -33,7 +33,11 @@ def margins(logits, labels):
 
 
 def assert_same(one, other):
-    first, second = one.state_dict(), other.state_dict()
+    """But for the moments, which count one rank's sights."""
+    first, second = (
+        {name: tensor for name, tensor in each.state_dict().items() if "moment" not in name}
+        for each in (one, other)
+    )
     torch.testing.assert_close(first, second, atol=1e-4, rtol=1e-5)
 
 

@@ -3,11 +3,14 @@
 from functools import partial
 from typing import Any
 
+from twotails.api.given import add_given, may_hold_labels, recorded_labels
 from twotails.api.messages import plain_errors, showing_progress
 from twotails.api.options import settings_of
 from twotails.api.reading import read
 from twotails.api.result import Audit, refuse_planted
 from twotails.api.stages import Stages
+from twotails.api.without_data import judge_without_data, read_labels_alone
+from twotails.dynamics.own.recorder import Recorder
 from twotails.errors import UserError
 from twotails.progress import log
 from twotails.report.description import describe_data
@@ -21,6 +24,9 @@ def audit(
     data: Any = None,
     labels: Any = None,
     *,
+    probabilities: Any = None,
+    classes: Any = None,
+    recorder: Recorder | None = None,
     test: Any = None,
     cores: int | None = None,
     progress: bool = True,
@@ -33,6 +39,11 @@ def audit(
             of PIL images, arrays or paths; or, with the labels in it, a DataFrame, a Hugging Face
             Dataset or the path of a folder or table.
         labels: One for each example, or the name of their column.
+        probabilities: Your own model's, of shape (examples, classes), each from a model that has
+            not seen that example. They may stand alone, with `labels`, or beside `data`.
+        classes: The class of each of their columns, unless they are in sorted order or a DataFrame
+            names them. Without `probabilities`: the only classes to audit.
+        recorder: A `Recorder` of your own training run. It may stand alone too.
         test: A test set: a pair (data, labels), a table like `data`, or a path.
         cores: The most cores to use.
         progress: Whether to say on standard error how far the audit is.
@@ -42,24 +53,40 @@ def audit(
     Raises:
         UserError: For any mistake in the input, with its cause and its fix.
     """
-    if data is None:
-        raise UserError("there is nothing to audit. Give `data`.")
+    has_model = probabilities is not None or recorder is not None
+    if data is None and not has_model:
+        raise UserError("there is nothing to audit. Give `data`, `probabilities` or a `recorder`.")
+    if not isinstance(recorder, Recorder | None):
+        raise UserError("`recorder` must be a Recorder. For a file, use `Recorder.load(path)`.")
+    if recorder and labels is None and not may_hold_labels(data):
+        labels, options = recorded_labels(recorder), {"minus_one_is_class": True} | options
+    if probabilities is None and classes is not None:
+        options["classes"] = classes
     if cores is not None and cores < 1:
         raise UserError("`cores` must be 1 or more.")
     with showing_progress(progress):
-        reading = read(data, labels, test, options)
+        if data is None:
+            reading = read_labels_alone(labels, options | {"test": test})
+        else:
+            reading = read(data, labels, test, options)
+        if has_model:
+            add_given(reading, probabilities, classes, recorder, has_data=data is not None)
         config, shelf, (experiment,) = reading.config, reading.shelf, reading.config.experiments
         found = shelf.read("examples")["label"], shelf.read("skipped"), shelf["examples"].notes
         log.info("%s", "\n  ".join(describe_data(*found)))
 
         stages = Stages(settings_of(experiment, config), shelf, cores, config.threads)
-        stages.prepare(EmbeddingCache(config.cache_folder))
-        if experiment.self_check:
-            log.info("self-check, on a copy with flipped labels")
-            flipped = settings_of(experiment.self_check_copy(), config)
-            copy = _run(Stages(flipped, Shelf(dict(shelf.items)), cores, config.threads))
-            shelf.put(self_check=copy["verdict_counts"])
-        _run(stages)
+        if data is None:
+            stages.deal()
+            judge_without_data(shelf, stages.settings)
+        else:
+            stages.prepare(EmbeddingCache(config.cache_folder))
+            if experiment.self_check:
+                log.info("self-check, on a copy with flipped labels")
+                flipped = settings_of(experiment.self_check_copy(), config)
+                copy = _run(Stages(flipped, Shelf(dict(shelf.items)), cores, config.threads))
+                shelf.put(self_check=copy["verdict_counts"])
+            _run(stages)
 
     settings = config.model_dump(mode="json")
     record = record_run(shelf, settings, threads=config.threads, command="twotails.audit(...)")

@@ -30,6 +30,7 @@ CHECKS = (
         "labels.weigh:weigh",
         "posteriors confusions",
         f"{_SPACES} scores neighbours held_out",
+        "given",
     ),
     Check("score_rarity", "rarity:score_rarity", "rarity", f"{_SPACES} neighbours posteriors"),
     Check("diagnose", "duplicates:find_conflicts", "conflicts", "assignments duplicates"),
@@ -49,7 +50,7 @@ CHECKS = (
     ),
 )
 # What only the Python call can be given.
-FROM_THE_CALLER = ("probabilities", "recording")
+FROM_THE_CALLER = ("given",)
 
 
 def checks_of(stage: str | None) -> list[Check]:

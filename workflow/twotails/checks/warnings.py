@@ -9,14 +9,17 @@ FEW_EXAMPLES = 200
 
 
 def warn_of_thin_evidence(
-    verdicts: pd.DataFrame, split_a_runs: list[Notes], own_error: float
+    verdicts: pd.DataFrame,
+    split_a_runs: list[Notes],
+    own_error: float,
+    remedy: str = "`model.backbone`",
 ) -> list[str]:
     warnings = []
     if own_error > WEAK_MODEL_ERROR:
         warnings.append(
             f"The model is weak on this data: it expects to get {own_error:.0%} of the classes "
             "wrong itself, and some of those mistakes will pass for wrong labels. Review the "
-            "suspects before you change them, or choose a stronger `model.backbone`."
+            f"suspects before you change them, or choose a stronger {remedy}."
         )
     if unfitted := [run["accuracy"] for run in split_a_runs if not run["is_fitted"]]:
         warnings.append(

@@ -7,6 +7,7 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from twotails.checks.labels.even_noise import infer_from_shortlists
+from twotails.checks.labels.given import GivenSources
 from twotails.checks.labels.noise_model import PRIOR_LOG_ODDS_RIGHT
 from twotails.checks.labels.posterior import Posterior, infer_true_classes, wrong_share
 from twotails.checks.labels.sources import Sources
@@ -18,7 +19,7 @@ UNLISTED = -1
 
 
 def weigh_labels(
-    examples: pd.DataFrame, sources: Sources
+    examples: pd.DataFrame, sources: Sources | GivenSources
 ) -> tuple[pd.DataFrame, pd.DataFrame, Notes]:
     """The posteriors table, the confusions table, and the estimate of the share that is wrong."""
     labels, classes = encode(examples["label"])
@@ -71,7 +72,10 @@ def weigh_labels(
 
 
 def _infer(
-    sources: Sources, labels: np.ndarray, rows: np.ndarray, judged_classes: np.ndarray
+    sources: Sources | GivenSources,
+    labels: np.ndarray,
+    rows: np.ndarray,
+    judged_classes: np.ndarray,
 ) -> tuple[Posterior, np.ndarray, np.ndarray]:
     """For `rows`: the posterior, the class of each of its cells, and the given label's column."""
     listed = sources.shortlists

@@ -1,8 +1,10 @@
 """The probability that each label is wrong, and the share of all labels that is."""
 
 from twotails.checks.evidence import Evidence
+from twotails.checks.labels.given import GivenSources, given_sources
 from twotails.checks.labels.label_quality import weigh_labels
-from twotails.checks.labels.sources import gather_sources
+from twotails.checks.labels.sources import Sources, gather_sources
+from twotails.data.labels import encode
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.scores import CONFUSIONS, POSTERIORS
 
@@ -10,9 +12,16 @@ from twotails.store.tables.scores import CONFUSIONS, POSTERIORS
 def weigh(evidence: Evidence) -> tuple[Stored, Stored]:
     examples, held_out = evidence.examples_with("scores"), evidence.tables.runs("held_out")
     sources = gather_sources(examples, evidence.spaces(), evidence.neighbours(), held_out)
-    posteriors, confusions, notes = weigh_labels(examples, sources)
+    posteriors, confusions, notes = weigh_labels(examples, _with_given(sources, evidence))
     is_extreme = posteriors["example_id"].isin(evidence.packed.notes.get("extremes", []))
     if is_extreme.any():
         posteriors.loc[is_extreme, "p_mislabeled"] = posteriors["p_mislabeled"][~is_extreme].mean()
         posteriors.loc[is_extreme, "doubt"] = "its embedding holds an extreme value"
     return hold(POSTERIORS, posteriors, notes), hold(CONFUSIONS, confusions)
+
+
+def _with_given(sources: Sources, evidence: Evidence) -> Sources | GivenSources:
+    if "given" not in evidence.tables:
+        return sources
+    labels = encode(evidence.examples["label"])[0]
+    return given_sources(evidence.tables.require("given"), labels, sources)

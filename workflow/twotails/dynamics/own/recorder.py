@@ -158,7 +158,11 @@ class Recorder:
 
     def _settle(self) -> None:
         if self._pending.batches:
-            self._local.add_sights(self._pending.take(), self._split, self._epoch)
+            counts = f"count/{self._split}/{self._epoch}"
+            earlier = sum(
+                np.sum(part.arrays.get(counts, 0)) for part in (self._shared, self._local)
+            )
+            self._local.add_sights(self._pending.take(), self._split, self._epoch, int(earlier))
 
     def _widen(self, columns: int) -> None:
         if not (self._are_classes_open and are_column_numbers(self.classes, columns)):

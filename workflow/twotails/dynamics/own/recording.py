@@ -1,16 +1,18 @@
 """What a Recorder keeps: named arrays of sums, so that the recordings of several ranks add up.
 
-    count/S/E, margin/S/E, confidence/S/E    for each row, in epoch E of split S
-    leads/S/W, classes/S/W                   for each row and class, in window W of split S
+    count/S/E, margin/S/E, confidence/S/E, moment/S/E    for each row, in epoch E of split S
+    leads/S/W, classes/S/W                               for each row and class, in window W
 
-A class's lead is its logit less the lowest that is listed. Epochs count from 0, and the windows
-double in length: epoch 0, epoch 1, epochs 2 and 3, 4 to 7, and so on. With many classes only each
-row's `LISTED` largest leads are kept, and `classes` names them.
+A moment is how many sights its rank had earlier in the epoch. A class's lead is its logit less the
+lowest that is listed. Epochs count from 0, and the windows double in length: epoch 0, epoch 1,
+epochs 2 and 3, 4 to 7, and so on. With many classes only each row's `LISTED` largest leads are
+kept, and `classes` names them.
 """
 
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from twotails.dynamics.shortlists import RIVALS
 
@@ -20,6 +22,12 @@ ROWS_AT_ONCE = 2**15
 
 def window_of(epoch: int) -> int:
     return epoch.bit_length()
+
+
+def from_lists(values: np.ndarray, listed: np.ndarray, classes: int) -> csr_array:
+    """`listed` holds the class of each value."""
+    rows = np.repeat(np.arange(len(listed)), listed.shape[1])
+    return csr_array((values.ravel(), (rows, listed.ravel())), shape=(len(listed), classes))
 
 
 @dataclass(frozen=True)
@@ -40,11 +48,12 @@ class Recording:
     examples: int
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
-    def add_sights(self, sights: Sights, split: int, epoch: int) -> None:
+    def add_sights(self, sights: Sights, split: int, epoch: int, earlier: int) -> None:
         self._add("dropped", np.array([sights.dropped]))
         if not len(sights.rows):
             return
         measures = {"count": None, "margin": sights.margin, "confidence": sights.confidence}
+        measures["moment"] = earlier + np.arange(len(sights.rows))
         for name, values in measures.items():
             sums = np.bincount(sights.rows, values, self.examples)
             self._add(f"{name}/{split}/{epoch}", sums.astype(np.float32))
@@ -73,6 +82,12 @@ class Recording:
         """Means of shape (epochs, examples). NaN where a row was missed."""
         with np.errstate(invalid="ignore"):
             return self.stack(measure, split) / self.stack("count", split)
+
+    def leads(self, split: int, window: int, classes: int) -> csr_array:
+        """Sums of shape (examples, classes)."""
+        sums = self.arrays[f"leads/{split}/{window}"]
+        listed = self.arrays.get(f"classes/{split}/{window}")
+        return csr_array(sums) if listed is None else from_lists(sums, listed, classes)
 
     def _add(self, name: str, array: np.ndarray) -> None:
         self.arrays[name] = self.arrays.get(name, 0) + array

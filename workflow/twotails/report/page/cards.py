@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from twotails.report.page.document import to_json
-from twotails.report.page.evidence import mean_curves, nearest_ids
+from twotails.report.page.evidence import both_curves, nearest_ids
 from twotails.report.page.previews import read_previews
 from twotails.store.shelf import Shelf
 from twotails.store.stored import Stored
@@ -21,11 +21,11 @@ def build_gallery(
     most_bytes: int,
 ) -> dict[str, Any]:
     """`candidates` are verdicts with their rows and twins. `labels` has every example, by id."""
-    learning, epochs_a = mean_curves(shelf.runs("split_a"), candidates)
-    forgetting, epochs_b = mean_curves(shelf.runs("split_b"), candidates)
+    (learning, epochs_a), (forgetting, epochs_b) = both_curves(shelf, candidates)
     nearest = nearest_ids(shelf.get("neighbours"), candidates["example_id"])
     label_of = labels.to_dict()
-    candidates = candidates.assign(learning=learning.tolist(), forgetting=forgetting.tolist())
+    candidates = candidates.assign(learning=learning, forgetting=forgetting)
+    candidates = candidates.fillna({"rarity": 0, "learning_rank": 0})  # They only sort the cards.
 
     cards: list[dict[str, Any]] = []
     shown: dict[str, list[str]] = {}

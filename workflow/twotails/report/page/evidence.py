@@ -6,11 +6,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from twotails.dynamics.curves import Curves, by_seed_and_half
+from twotails.store.shelf import Shelf
 from twotails.store.stored import Stored
 
 NEIGHBOURS_SHOWN = 4
 MOST_POINTS = 20
 BATCH_ROWS = 1_000_000
+
+
+def both_curves(shelf: Shelf, rows: pd.DataFrame) -> list[tuple[list[list[int]], int]]:
+    """Of learning and of forgetting. A row's curve is empty where none was recorded."""
+    if "split_a" in shelf:
+        means = [mean_curves(shelf.runs(name), rows) for name in ("split_a", "split_b")]
+        return [(percents.tolist(), epochs) for percents, epochs in means]
+    curves = []
+    for recorded in shelf.require("given").curves or [np.empty((0, len(shelf["verdicts"])))] * 2:
+        percents = np.rint(100 * recorded[np.ix_(_points(len(recorded)), rows["row_id"])]).T
+        lists = [each[~np.isnan(each)].astype(int).tolist() for each in percents]
+        curves.append((lists, len(recorded)))
+    return curves
+
+
+def _points(epochs: int) -> np.ndarray:
+    return np.linspace(0, epochs - 1, min(epochs, MOST_POINTS)).round().astype(int)
 
 
 def mean_curves(dynamics: list[Stored], rows: pd.DataFrame) -> tuple[np.ndarray, int]:
@@ -23,7 +41,7 @@ def mean_curves(dynamics: list[Stored], rows: pd.DataFrame) -> tuple[np.ndarray,
         in_half = (rows["half"] == half).to_numpy()
         runs.append((in_half, Curves.read(run).of(rows["row_id"].to_numpy()[in_half]).confidence))
     epochs = max(len(confidence) for _, confidence in runs)
-    points = np.linspace(0, epochs - 1, min(epochs, MOST_POINTS)).round().astype(int)
+    points = _points(epochs)
     total, count = np.zeros((len(rows), len(points))), np.zeros((len(rows), 1))
     for in_half, confidence in runs:
         total[in_half] += confidence[points.clip(max=len(confidence) - 1)].T

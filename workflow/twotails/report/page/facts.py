@@ -32,6 +32,7 @@ def describe_run(
         "version": record["versions"]["twotails"],
         "kind": reading["kind"],
         "layout": reading["layout"],
+        "has_data": reading.get("has_data", True),
         "findings": findings,
         "warnings": reading["warnings"] + findings["warnings"],
     }

@@ -18,7 +18,8 @@ def with_time_map(
     figures: dict[str, str], verdicts: pd.DataFrame, truth: pd.DataFrame
 ) -> dict[str, str]:
     """A Python call has drawn no figures, and `figures.formats` may leave PNG out."""
-    if TIME_MAP in figures:
+    verdicts = verdicts.dropna(subset="forgetting_rank")  # The user's model may have given none.
+    if TIME_MAP in figures or verdicts.empty:
         return figures
     drawn = io.BytesIO()
     with house_style():

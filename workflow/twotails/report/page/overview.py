@@ -50,7 +50,7 @@ def by_class(verdicts: pd.DataFrame) -> pd.DataFrame:
 
 def times_by_verdict(verdicts: pd.DataFrame) -> list[dict[str, Any]]:
     """Where each verdict lies on the map of this run. "Never" means in most runs, as there."""
-    timed = verdicts[verdicts["never_learnt_share"].notna()]
+    timed = verdicts[verdicts["forgetting_rank"].notna()]
     rows = []
     for verdict in ACTIONS:
         group = timed[timed["verdict"] == verdict]

@@ -16,7 +16,7 @@ def most_relevant_first(verdicts: pd.DataFrame, conflicts: pd.DataFrame) -> pd.D
         (0.62, suspicion[verdict == "mislabeled"]),
         (0.12, verdicts.loc[verdict == "rare", "rarity"]),
         (0.08, suspicion[~verdict.isin(["mislabeled", "undetermined"])]),  # For a lower cut-off.
-        (0.06, verdicts.loc[verdict == "complex", "learning_rank"]),
+        (0.06, verdicts["learning_rank"].fillna(suspicion)[verdict == "complex"]),
         (0.06, suspicion[verdicts["example_id"].isin(conflicts["example_id"])]),
         (0.04, suspicion[verdict == "undetermined"]),
         (0.02, -suspicion[verdict == "typical"]),

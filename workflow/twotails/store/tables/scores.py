@@ -86,7 +86,8 @@ VERDICTS = declare(
     column("reason", TEXT, "Why, in a few words"),
     _P_MISLABELED,
     column("suggested_label", TEXT, "The label itself, unless the verdict is `mislabeled`"),
-    _RARITY,
-    column("vog", DOUBLE, "At the end of split A, averaged over seeds"),
-    *_TIMES,
+    # An audit from the user's own model, without the data, leaves null what it cannot measure.
+    _RARITY.with_nullable(True),
+    optional("vog", DOUBLE, "At the end of split A, averaged over seeds"),
+    *(field.with_nullable(True) for field in _TIMES),
 )

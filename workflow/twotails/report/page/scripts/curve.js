@@ -10,17 +10,19 @@ function svg(tag, attributes, ...children) {
 }
 
 function drawCurves({ learning, forgetting }) {
+  if (!learning.length) return undefined;
   const [epochsA, epochsB] = DATA.epochs;
   const description =
     `Confidence in the given label: from ${learning[0]}% to ${learning.at(-1)}% over ${epochsA} ` +
-    `epochs of training on it, then ${forgetting.at(-1)}% after ${epochsB} on the other half.`;
+    `epochs of training on it` +
+    (forgetting.length ? `, then ${forgetting.at(-1)}% after ${epochsB} on the other half.` : ".");
   return svg(
     "svg",
     { class: "curve", viewBox: "0 0 128 76", role: "img" },
     svg("title", {}, description),
     ...drawPhase("learning", learning, 0),
     // It starts where learning ended, so that forgetting within one epoch shows as a fall.
-    ...drawPhase("forgetting", [learning.at(-1), ...forgetting], PLOT.width + PLOT.gap),
+    ...(forgetting.length ? drawPhase("forgetting", [learning.at(-1), ...forgetting], PLOT.width + PLOT.gap) : []),
   );
 }
 

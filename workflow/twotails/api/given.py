@@ -1,0 +1,168 @@
+"""The user's own model: its probabilities and its recording, lined up with the audit's examples."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from twotails.api import probabilities as checked
+from twotails.api.reading import Reading
+from twotails.checks.labels.given import Given
+from twotails.data.class_order import are_column_numbers, order_classes, plain_values, wrong_width
+from twotails.data.labels import encode
+from twotails.data.readers.labels import spell
+from twotails.data.readers.wording import name_some
+from twotails.dynamics.own.opinion import Opinion
+from twotails.dynamics.own.recorder import Recorder
+from twotails.dynamics.own.saving import storable
+from twotails.dynamics.own.splits import confidence_curves, find_membership, score_times
+from twotails.dynamics.own.testimony import hear
+from twotails.dynamics.own.warnings import warn_of_gaps
+from twotails.errors import UserError
+from twotails.store.stored import hold
+from twotails.store.tables.data import EXAMPLES
+
+
+def may_hold_labels(data: Any) -> bool:
+    return isinstance(data, str | PathLike | Mapping) or any(
+        hasattr(data, name) for name in ("columns", "column_names")
+    )
+
+
+def recorded_labels(recorder: Recorder) -> list[Hashable]:
+    names = storable(recorder.classes)
+    return [names[code] for code in recorder.codes]
+
+
+def add_given(
+    reading: Reading, probabilities: Any, classes: Any, recorder: Recorder | None, *, has_data: bool
+) -> None:
+    """Puts `given` on the shelf, and its warnings among those of reading the data."""
+    given = _read(reading, probabilities, classes, recorder, has_data=has_data)
+    notes = (examples := reading.shelf["examples"]).notes
+    notes["warnings"] += given.warnings
+    reading.shelf.put(given=given, examples=hold(EXAMPLES, examples.read(), notes))
+
+
+def _read(
+    reading: Reading, probabilities: Any, classes: Any, recorder: Recorder | None, *, has_data: bool
+) -> Given:
+    experiment, source = reading.config.experiments[0], reading.source()
+    if experiment.self_check or experiment.stratify.kind != "none":
+        raise UserError(
+            "your model has not seen planted noise. Leave out `self_check`, `stratify`."
+        )
+    if source.folder:
+        raise UserError(
+            "a folder has no order of rows to match your model's. Give the images' paths as a "
+            "list, with their labels."
+        )
+    examples, given = reading.shelf.read("examples"), Given()
+    rows = pd.Index(source.rows.example_ids).get_indexer(examples["example_id"])
+    cells = source.rows.table[source.rows.label_column].to_pylist()
+    if source.places:  # pandas reads the whole numbers of a CSV file as numbers, and sorts them so.
+        numbers = pd.to_numeric(pd.Series(cells), errors="coerce").iloc[rows]
+        cells = [_as_number(cell) for cell in cells] if numbers.notna().all() else cells
+    if recorder:
+        given = _from_recorder(recorder, examples["label"], rows, len(cells))
+    if probabilities is None:
+        return given
+
+    table = checked.read_probabilities(probabilities, len(cells))
+    named = checked.column_names(probabilities)
+    if classes is not None:
+        stated = plain_values(classes, "classes")
+        named = named if named and set(named) == set(stated) else stated
+    own, order = _columns(examples["label"], cells, rows, named, table.shape[1])
+    table, warnings = table[rows] if len(rows) < len(table) else table, list(given.warnings)
+    if (better := checked.better_order(table.argmax(axis=1), own, len(order))) is not None:
+        warnings.append(_refuse_or_warn(order, better, is_stated=named is not None))
+    opinion = Opinion.of_probabilities(table, own)
+    if in_sample := checked.warn_of_in_sample(table, opinion.margins < 0):
+        if has_data:  # They would outweigh all that the data says.
+            return replace(given, warnings=[*warnings, f"{in_sample[0]} They were left out."])
+        warnings += in_sample
+    held_out = opinion.take(slice(None), _column_of_each_class(examples["label"], own))
+    return replace(given, held_out=held_out, warnings=warnings)
+
+
+def _as_number(cell: Any) -> Any:
+    number = pd.to_numeric(cell, errors="coerce") if isinstance(cell, str) else cell
+    return None if pd.isna(number) else number
+
+
+def _columns(
+    labels: pd.Series, cells: list, rows: np.ndarray, named: list[Hashable] | None, width: int
+) -> tuple[np.ndarray, list[Hashable]]:
+    """Each example's column, and the class of each. `cells` are the labels as the data has them."""
+    audited = [cells[row] for row in rows]
+    if named is not None:
+        names = [spell(name) for name in named]
+        # A data set that numbers its classes may be met by their names or by their numbers.
+        spelled = labels if labels.isin(names).all() else [spell(cell) for cell in audited]
+        own, order = order_classes(spelled, names)[0], named
+    else:
+        own, order = order_classes(audited)
+        everywhere = {cell for cell in cells if spell(cell) is not None}
+        if len(order) != width == len(everywhere):
+            own, order = order_classes(audited, sorted(everywhere))
+        elif len(order) != width and are_column_numbers(order, width):
+            own, order = order_classes(audited, range(width))
+    if len(order) != width:
+        raise wrong_width("probabilities", width, order)
+    return own, order
+
+
+def _column_of_each_class(labels: pd.Series, own: np.ndarray) -> np.ndarray:
+    return pd.Series(own).groupby(encode(labels)[0]).first().to_numpy()
+
+
+def _refuse_or_warn(order: list[Hashable], better: np.ndarray, *, is_stated: bool) -> str:
+    moved = [f"{order[at]} as {order[to]}" for at, to in enumerate(better) if at != to]
+    fault = f"probabilities fit the labels far better with the column of {name_some(moved)}"
+    if is_stated:
+        return f"The {fault}. Either `classes` is in the wrong order, or whole classes are swapped."
+    raise UserError(
+        f"the {fault}. The columns were taken to be in sorted order. Pass `classes=[...]` with the "
+        "model's own order, such as scikit-learn's `classes_`, even if that is the sorted one."
+    )
+
+
+def _from_recorder(recorder: Recorder, labels: pd.Series, rows: np.ndarray, count: int) -> Given:
+    if len(recorder.codes) != count:
+        raise UserError(
+            f"the recorder has {len(recorder.codes):,} examples and the data {count:,}. Give the "
+            "data that the recorder's labels came from."
+        )
+    own = recorder.codes[rows]
+    columns = _column_of_each_class(labels, own)
+    if not np.array_equal(columns[encode(labels)[0]], own) or len(set(columns)) < len(columns):
+        raise UserError(
+            "these labels are not the recorder's. Give the examples in the order of the "
+            "recorder's labels, and unchanged."
+        )
+    recording, width = recorder.recording(), len(recorder.classes)
+    membership = find_membership(recording, recorder.first_rows)
+    is_recorded = (membership.is_first | membership.is_second)[rows]
+    if not is_recorded.any():
+        raise UserError(
+            "the recorder is empty. Call `recorder.update(rows, logits)` on each batch."
+        )
+    testimony = hear(recording, recorder.codes, width, membership)
+    guesses = testimony.overall.leads[rows[is_recorded]].argmax(axis=1)
+    if (better := checked.better_order(guesses, own[is_recorded], width)) is not None:
+        raise UserError(
+            "the logits' columns are not in the order of the recorder's classes, but seem to be "
+            f"{name_some(recorder.classes[to] for to in better)}. Record again, with "
+            "`Recorder(labels, classes=[...])` in the model's order."
+        )
+    return Given(
+        recorded=testimony.take(rows, columns),
+        is_recorded=is_recorded,
+        times=score_times(recording, membership).iloc[rows].reset_index(drop=True),
+        curves=[curve[:, rows] for curve in confidence_curves(recording, membership)],
+        warnings=warn_of_gaps(recording, membership),
+    )

@@ -1,0 +1,43 @@
+"""An audit of labels alone, from the user's own model."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from twotails.api.cells import to_column
+from twotails.api.reading import Reading, read
+from twotails.checks.evidence import Evidence, run_checks
+from twotails.checks.given_verdicts import judge_from_given
+from twotails.checks.registry import CHECKS
+from twotails.config.experiment import Experiment
+from twotails.errors import UserError
+from twotails.review.export.source import Source
+from twotails.store.shelf import Shelf
+from twotails.store.stored import hold
+from twotails.store.tables.data import DUPLICATES, EXAMPLES
+
+OPTIONS = ("verdicts", "missing_labels", "minus_one_is_class", "classes", "limit", "first", "seed")
+
+
+def read_labels_alone(labels: Any, options: dict[str, Any]) -> Reading:
+    """Row numbers stand in for the inputs, so the labels are read as those of any data are."""
+    if labels is None or isinstance(labels, str):
+        raise UserError("give the labels too, as in audit(labels=y, probabilities=P).")
+    if idle := [key for key, value in options.items() if key not in OPTIONS and value is not None]:
+        raise UserError(f"without `data`, `{idle[0]}` has no use. The options are {OPTIONS}.")
+    count = len(to_column(labels, "`labels`"))
+    reading = read(np.column_stack([np.arange(count), np.ones(count)]), labels, None, options)
+    examples = reading.shelf["examples"]
+    notes = examples.notes | {"layout": ["Labels and your own model, without the data"]}
+    reading.shelf.put(examples=hold(EXAMPLES, examples.read(), notes | {"has_data": False}))
+    rows = reading.source().rows
+    source = Source(replace(rows, table=rows.table.select([rows.label_column])))
+    reading.shelf.put(duplicates=hold(DUPLICATES))
+    return replace(reading, source=lambda: source)
+
+
+def judge_without_data(shelf: Shelf, settings: Experiment) -> None:
+    evidence = Evidence(settings, shelf.only(["assignments", "given"]))
+    shelf.put(**judge_from_given(evidence))
+    run_checks(CHECKS, settings, shelf)  # Those that need no data.

@@ -1,0 +1,96 @@
+"""Verdicts from the user's own model alone. What only the data can tell is left null."""
+
+import numpy as np
+import pandas as pd
+
+from twotails.checks.evidence import Evidence
+from twotails.checks.labels.given import Given, given_sources, steady_ranking
+from twotails.checks.labels.label_quality import weigh_labels
+from twotails.checks.verdicts import ACTIONS, choose_cut, diagnose, expected_precision_and_recall
+from twotails.checks.warnings import warn_of_thin_evidence
+from twotails.data.labels import encode
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.scores import CONFUSIONS, POSTERIORS, VERDICTS
+from twotails.store.tables.table import Notes
+
+WITHOUT_DATA = (
+    "Without the data there are no rarity, VoG, neighbours or duplicates: nothing is called rare, "
+    "and rare examples may pass for complex or mislabeled. Give `data` to tell them apart."
+)
+IN_SAMPLE = (
+    "A recorded model has trained on these labels, so its order of suspects is surer than its "
+    "count, which tends to be too low. Give `data` or held-out `probabilities` for a better one."
+)
+
+
+def judge_from_given(evidence: Evidence) -> dict[str, Stored]:
+    given: Given = evidence.tables.require("given")
+    posteriors, confusions, notes = _weigh(evidence.examples, given)
+    table = evidence.examples.join(posteriors.drop(columns="example_id"))
+    table = table if given.times is None else table.join(given.times)
+    unknown = {*VERDICTS.schema.names, "held_out_confidence"} - {*table}
+    numbers = dict.fromkeys(unknown, np.nan)
+    table = _explain(diagnose(table.assign(**numbers), evidence.settings.verdicts), given)
+
+    thin = warn_of_thin_evidence(table, [], notes.get("own_error") or 0, remedy="model")
+    warnings = [*thin, *([] if given.held_out else [IN_SAMPLE]), WITHOUT_DATA]
+    found = notes | expected_precision_and_recall(table) | {"warnings": warnings}
+    found["mislabeled_cut"] = choose_cut(table["p_mislabeled"], evidence.settings.verdicts)
+    return {
+        "posteriors": hold(POSTERIORS, posteriors, notes),
+        "confusions": hold(CONFUSIONS, confusions),
+        "verdicts": hold(VERDICTS, table.drop(columns=table.columns[table.isna().all()]), found),
+    }
+
+
+def _weigh(examples: pd.DataFrame, given: Given) -> tuple[pd.DataFrame, pd.DataFrame, Notes]:
+    is_seen = np.full(len(examples), True) if given.held_out else given.is_recorded
+    rows, codes = np.flatnonzero(is_seen), encode(examples["label"])[0]
+    classes, labels = np.unique(codes[rows], return_inverse=True)
+    given = given.take(rows, classes)
+    seen, confusions, notes = weigh_labels(
+        examples.iloc[rows].reset_index(drop=True), given_sources(given, labels)
+    )
+    if given.recorded and not given.held_out:
+        is_judged = seen["doubt"].isna().to_numpy()
+        seen.loc[is_judged, "p_mislabeled"] = steady_ranking(
+            seen["p_mislabeled"][is_judged], given.recorded.overall.margins[is_judged], len(classes)
+        )
+    unseen = examples.drop(index=rows).assign(
+        p_mislabeled=seen["p_mislabeled"].mean(),
+        rival_label=lambda table: table["label"],
+        doubt="it was never recorded",
+    )
+    return pd.concat([seen.set_index(rows), unseen[seen.columns]]).sort_index(), confusions, notes
+
+
+def _explain(table: pd.DataFrame, given: Given) -> pd.DataFrame:
+    """The usual reasons speak of rarity and of forgetting, which may not have been measured."""
+    is_missed = given.held_out.margins < 0 if given.held_out else False
+    is_typical, is_complex = (table["verdict"] == each for each in ("typical", "complex"))
+    is_unwatched = table["never_forgotten_share"].isna()
+    rules = [
+        ("mislabeled", "your model points to another class", table["verdict"] == "mislabeled"),
+        (
+            "complex",
+            "your model misses it, but its label may well be right",
+            is_typical & is_missed,
+        ),
+        ("typical", "your model agrees with its label", is_typical & table["learning_rank"].isna()),
+        ("typical", "learnt in good time", is_typical & is_unwatched),
+        (
+            "complex",
+            "never learnt, but its label may well be right",
+            is_complex & (table["never_learnt_share"] == 1),
+        ),
+        ("complex", "learnt late, but its label may well be right", is_complex & is_unwatched),
+        (
+            "complex",
+            "does not stay learnt, but its label may well be right",
+            is_complex & (table["never_forgotten_share"] == 0),
+        ),
+    ]
+    verdicts, reasons, conditions = zip(*rules, strict=True)
+    verdict = pd.Series(np.select(conditions, verdicts, table["verdict"]))
+    reason = np.select(conditions, reasons, table["reason"])
+    return table.assign(verdict=verdict, reason=reason, action=verdict.map(ACTIONS))

@@ -1,0 +1,124 @@
+"""What a recording says of each label, though its model was trained on those very labels.
+
+A model first learns the classes, and then memorises the labels that do not fit. So an epoch counts
+for as much as the model still contradicts labels with confidence. Two opinions come of that. The
+early one is barely memorised, and can tell how many labels are wrong. The overall one has less
+noise, and tells better which.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, diags_array
+from scipy.stats import rankdata
+
+from twotails.dynamics.own.opinion import Opinion
+from twotails.dynamics.own.recording import Recording, window_of
+from twotails.dynamics.own.splits import Membership
+
+# An epoch's weight is the mean of its dissent to the first power. The early window is the first
+# whose mean dissent to the second power comes this close to the highest.
+WEIGHT_POWER, EARLY_POWER, NEAR_PEAK = 6, 2, 0.9
+# The first epoch starts from nothing, so much of its dissent is ignorance. It is the early window
+# only if a single pass is enough to memorise.
+FIRST_EPOCH_SHARE = 0.5
+# A model's leaning to a class drifts from step to step. It is taken over this many of its examples.
+DRIFT_SPAN = 64
+
+
+@dataclass(frozen=True)
+class Testimony:
+    early: Opinion
+    overall: Opinion
+    """Its margins have their own order, and the values of the early ones: memorising is undone."""
+    unseen: Opinion
+    """From the first epoch of each row's split, before the row was trained on; else no opinion."""
+
+    def take(self, rows: np.ndarray, classes: np.ndarray) -> "Testimony":
+        return Testimony(*(opinion.take(rows, classes) for opinion in vars(self).values()))
+
+
+def hear(
+    recording: Recording, labels: np.ndarray, classes: int, membership: Membership
+) -> Testimony:
+    """Rows that were never recorded get leads and margins of 0."""
+    epochs = [(split, epoch) for split in (0, 1) for epoch in recording.epochs(split)]
+    windows = [(split, window_of(epoch)) for split, epoch in epochs]
+    margins, moments = (
+        np.vstack([recording.curve(name, split) for split in (0, 1)])
+        for name in ("margin", "moment")
+    )
+    counts = np.vstack([recording.stack("count", split) for split in (0, 1)])
+
+    def mean_leads(weights: np.ndarray, rows: np.ndarray) -> csr_array:
+        """Of `rows`, with zeros for the others. The epochs of a window share their mean weight."""
+        total, sights = csr_array((len(labels), classes)), np.zeros(len(labels))
+        for window, places in pd.Series(weights).groupby(pd.Series(windows)).indices.items():
+            if weight := weights[places].mean():
+                total += weight * recording.leads(*window, classes)
+                sights[rows] += weight * counts[np.ix_(places, rows)].sum(axis=0)
+        return csr_array(diags_array(1 / np.where(sights > 0, sights, np.inf)) @ total)
+
+    leads = [csr_array((len(labels), classes)) for _ in range(3)]
+    said = np.zeros((3, len(labels)))
+    for split, rows in _groups(recording, membership):
+        curves = margins[:, rows]
+        dissent = np.tanh(np.maximum(-curves, 0) / 2)  # With two classes, the gap in probability.
+        weights = np.nan_to_num(_mean(dissent.T**WEIGHT_POWER)) + 1e-12
+        is_early = _early_epochs(_mean(dissent.T**EARLY_POWER), windows)
+        is_first_sight = np.array([each == (split, 0) for each in windows], dtype=float)
+
+        early = _mean(curves, is_early)
+        order = _mean(_steadied(curves, moments[:, rows], labels[rows], weights), weights)
+        overall = np.nanquantile(early, (rankdata(order) - 0.5) / len(rows))
+        is_missed = np.isnan(early)
+        said[:, rows] = np.where(is_missed, overall, early), overall, _mean(curves, is_first_sight)
+        leads[0] += mean_leads(is_early, rows) + mean_leads(weights, rows[is_missed])
+        leads[1] += mean_leads(weights, rows)
+        leads[2] += mean_leads(is_first_sight, rows)
+    return Testimony(*map(Opinion, leads, np.nan_to_num(said)))
+
+
+def _groups(recording: Recording, membership: Membership) -> list[tuple[int, np.ndarray]]:
+    """The rows of each split: they are memorised at different times."""
+    is_first, is_second = membership.is_first, membership.is_second
+    if not membership.is_known:
+        # Where it matters, a margin shows it: it rises while its row is being trained on.
+        before, after = (_mean(recording.curve("margin", split)[-2:]) for split in (0, 1))
+        is_second = after - before > np.nanmedian(after - before)
+        is_first = is_first & ~is_second
+    members = enumerate(map(np.flatnonzero, (is_first, is_second)))
+    return [(split, rows) for split, rows in members if len(rows)]
+
+
+def _early_epochs(dissent: np.ndarray, windows: list[tuple[int, int]]) -> np.ndarray:
+    """1 for the epochs of the early window."""
+    by_window = pd.Series(dissent).groupby(pd.Series(windows)).mean().dropna()
+    if by_window.index[0] == (0, 0):
+        by_window.iloc[0] *= FIRST_EPOCH_SHARE
+    chosen = (by_window >= NEAR_PEAK * by_window.max()).idxmax()
+    return np.array([window == chosen for window in windows], dtype=float)
+
+
+def _steadied(
+    curves: np.ndarray, moments: np.ndarray, labels: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    """Margins less their epoch's mean, so that a missed epoch tilts nothing, and less the drift."""
+    centred = curves - _mean(curves.T)[:, None]
+    usual = _mean(centred, weights)
+    for margins, when in zip(centred, moments, strict=True):
+        seen = np.flatnonzero(~np.isnan(margins))
+        seen = seen[np.argsort(when[seen], kind="stable")]
+        slope = margins[seen] @ usual[seen] / max(usual[seen] @ usual[seen], 1e-12)
+        by_class = pd.Series(margins[seen] - slope * usual[seen], seen).groupby(labels[seen])
+        nearby = by_class.rolling(DRIFT_SPAN, min_periods=1, center=True).mean().droplevel(0)
+        margins[seen] -= (nearby - by_class.transform("mean")).loc[seen].to_numpy()
+    return centred
+
+
+def _mean(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """Over the first axis, of the values that are not NaN. NaN where there are none."""
+    weights = np.ones(len(values)) if weights is None else weights
+    with np.errstate(invalid="ignore"):
+        return weights @ np.nan_to_num(values) / (weights @ ~np.isnan(values))
