@@ -25,7 +25,7 @@ def test_two_label_columns_need_a_choice(read, refusal, table):
 
 def test_two_input_columns_need_a_choice(read, refusal, table):
     path = table(text=texts(2), embedding=[[1.0, 2.0], [3.0, 4.0]], label=AB)
-    assert "'embedding', 'text' could each hold" in refusal(path)
+    assert "'text', 'embedding' could each hold" in refusal(path)
     assert read(path, features_column="embedding").dataset.kind == "features"
     assert read(path, text_column="text").dataset.kind == "text"
 

@@ -30,6 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
             "skipped": dataset.skipped.to_dict("records"),
             "kind": dataset.kind,
             "test_examples": tests,
+            "unused_columns": dataset.unused_columns,
         }
         print(json.dumps(found | reading, indent=2))
     else:

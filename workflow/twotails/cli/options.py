@@ -11,20 +11,28 @@ COLUMN_FLAGS = {
     "label_column": "the labels to audit",
     "image_column": "images, or their paths relative to the table",
     "text_column": "text",
-    "features_column": "ready-made embeddings",
+    "second_text_column": "the second of a pair of texts",
+    "audio_column": "sound, or the paths of its files",
+    "features_column": "ready-made embeddings; emb_* takes a column for each dimension",
+    "feature_columns": "a table's numbers and categories, as A,B,C",
     "id_column": "unique ids",
     "group_column": "rows that share a value are never split between training and judging",
     "truth_column": "the right labels, only to measure the verdicts",
 }
-DATA_FLAGS = (*COLUMN_FLAGS, "test", "limit", "first")
+DATA_FLAGS = (*COLUMN_FLAGS, "file_root", "literal_labels", "test", "limit", "first")
+RARE_DATA_KEYS = ("missing_labels", "encoding", "minus_one_is_class", "class_level")
 EXPORT_FLAGS = ("to", "decisions", "cut", "accept_rest", "drop", "links", "overwrite")
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="an image folder, a table, or Parquet shards")
+    parser.add_argument("path", metavar="PATH", help="class folders, a table, or several")
     group = parser.add_argument_group("data options (columns are detected where unambiguous)")
     for key, description in COLUMN_FLAGS.items():
         group.add_argument(_flag(key), metavar="NAME", help=description)
+    group.add_argument("--file-root", metavar="DIR", help="where the files that a table names are")
+    group.add_argument(
+        "--literal-labels", action="store_true", default=None, help="each label is one class"
+    )
     group.add_argument("--test", metavar="PATH", help="a test set, laid out like the data")
     group.add_argument("--limit", type=int, metavar="N", help="read a seeded sample")
     group.add_argument("--first", type=int, metavar="N", help="read the first examples only")
@@ -96,9 +104,7 @@ def in_flags(message: str) -> str:
         "model.backbone": "--model",
         "model.name": "--model",
     }
-    names |= {
-        key: f"--set data.{key}=..." for key in ("missing_labels", "encoding", "minus_one_is_class")
-    }
+    names |= {key: f"--set data.{key}=..." for key in RARE_DATA_KEYS}
     message = re.sub(r"`(?:data\.)?([\w.]+)`", lambda key: names.get(key[1], key[0]), message)
     message = re.sub(r"`(\w+(?:\.\w+)+)`", r"--set \1=...", message)
     message = re.sub(r"`device: (\w+)`", r"--set device=\1", message)
@@ -123,7 +129,7 @@ def _make_paths_absolute(config: dict[str, Any]) -> None:
     places = [(config, "cache_dir"), (config, "data_dir")]
     checked = validate(Config, config, "the options").experiments
     for experiment, model in zip(config["experiments"], (e.model for e in checked), strict=True):
-        places += [(experiment["data"], "path"), (experiment["data"], "test")]
+        places += [(experiment["data"], key) for key in ("path", "test", "file_root")]
         if model.backbone and Path(model.backbone).expanduser().is_dir():
             places.append((experiment["model"], "backbone"))
         if model.source_file:

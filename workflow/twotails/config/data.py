@@ -19,13 +19,21 @@ class Data(Settings):
     test_share: float = Field(0.0, ge=0, lt=1)
     """Where there is no test set, hold out this share of the data as one."""
     label_column: str | None = None
-    """The labels to audit. Like the next four, it is detected where that is unambiguous."""
+    """The labels to audit. Like the inputs and ids, they are detected where that is unambiguous."""
     image_column: str | None = None
     """Images, or their paths relative to the table."""
     text_column: str | None = None
     """Text."""
+    second_text_column: str | None = None
+    """With `text_column`: the second of a pair of texts, such as a hypothesis."""
+    audio_column: str | None = None
+    """Sound, or the paths of its files."""
     features_column: str | None = None
-    """Ready-made embeddings."""
+    """Ready-made embeddings: one column, or a pattern such as `emb_*` for one per dimension."""
+    feature_columns: list[str] = []
+    """A table of features: columns of numbers and categories. `*` stands for any text."""
+    file_root: str | None = None
+    """The folder of the image or sound files that a table names, if it is not the table's own."""
     id_column: str | None = None
     """Unique ids."""
     group_column: str | None = None
@@ -44,6 +52,10 @@ class Data(Settings):
     """Spellings that mean "no label", such as `NA`. All others are read literally."""
     minus_one_is_class: bool = False
     """Read the label -1 as a class even where it seems to mean unlabelled."""
+    literal_labels: bool = False
+    """Take each label as one class, even if it looks like several, a measurement or `no_label`."""
+    class_level: PositiveInt | None = None
+    """Which level of folders names the classes, if it is misdetected: 1 for those in `path`."""
     encoding: str | None = None
     """The encoding of a CSV, TSV or JSON Lines file, such as `cp1250`, if it is misdetected."""
     first: PositiveInt | None = None
@@ -65,6 +77,11 @@ class Data(Settings):
     def _allow_just_one(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
 
+    @field_validator("feature_columns", mode="before")
+    @classmethod
+    def _split_at_commas(cls, given: Any) -> Any:
+        return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
+
     @model_validator(mode="after")
     def _check_choices(self) -> Self:
         if self.path and self.name:
@@ -73,8 +90,17 @@ class Data(Settings):
             raise ValueError("`subgroup_sizes` needs `subgroup_column`")
         if self.test and self.test_share:
             raise ValueError("give `test` or `test_share`, not both")
-        if sum(map(bool, (self.image_column, self.text_column, self.features_column))) > 1:
-            raise ValueError("give one of `image_column`, `text_column` and `features_column`")
+        inputs = (
+            "image_column",
+            "audio_column",
+            "text_column",
+            "features_column",
+            "feature_columns",
+        )
+        if len(given := [f"`{key}`" for key in inputs if getattr(self, key)]) > 1:
+            raise ValueError(f"give one of {' and '.join(given)}")
+        if self.second_text_column and not self.text_column:
+            raise ValueError("`second_text_column` needs `text_column`")
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:

@@ -20,3 +20,4 @@ class Dataset:
     warnings: list[str]
     linked_files: list[str]
     """The image files that a table points to, whether or not they could be read."""
+    unused_columns: list[str]

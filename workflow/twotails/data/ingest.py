@@ -76,6 +76,7 @@ def _read(
         layout=data.layout + [f"Test set: {line}" for line in test.layout],
         warnings=data.warnings + describe_odd_classes(data.examples["label"]) + test.warnings,
         linked_files=[] if listing.is_sorted_by_class else data.files + test.files,
+        unused_columns=listing.unused_columns,
     )
 
 

@@ -1,141 +1,130 @@
 """Which column of a table plays which role."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from fnmatch import fnmatchcase
 
 from twotails.config.data import Data
 from twotails.data.readers import names
+from twotails.data.readers.files import Files
+from twotails.data.readers.inputs import Inputs, detect_inputs
+from twotails.data.readers.label_column import label_by_name, left_over_label, no_label
 from twotails.data.readers.sheet import Sheet
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError, suggest
-from twotails.modalities.registry import MODALITIES
 
-KINDS = tuple(kind for kind in MODALITIES if f"{kind}_column" in Data.model_fields)
-ROLES = ("label", "id", "truth", "group", "cscore", "subgroup", *KINDS)
+ROLES = ("label", "id", "truth", "group", "cscore", "subgroup")
+SINGLE_KINDS = ("image", "audio", "text", "features")
+COLUMN_SETTINGS = (
+    *(f"{role}_column" for role in (*ROLES, *SINGLE_KINDS, "second_text")),
+    "feature_columns",
+)
 
 
 @dataclass(frozen=True)
 class Columns:
     kind: str
     of: dict[str, str]
-    """The column for each role that has one. The inputs' role is named as their kind."""
+    """The column for each role that has one."""
+    inputs: list[str]
 
     def describe(self) -> str:
-        roles = [role for role in (self.kind, *ROLES[:5]) if role in self.of]
-        return "Columns: " + ", ".join(f"{role} = {self.of[role]!r}" for role in roles)
+        roles = [f"{role} = {self.of[role]!r}" for role in ROLES[:5] if role in self.of]
+        return "Columns: " + ", ".join([f"{self.kind} = {name_some(self.inputs)}", *roles])
+
+    def unused(self, sheet: Sheet) -> list[str]:
+        used = {*self.of.values(), *self.inputs}
+        return [name for name in sheet.columns if name not in used]
 
 
 def choose_columns(sheet: Sheet, settings: Data) -> Columns:
-    chosen = {}
-    for role in ROLES:
-        if wanted := getattr(settings, f"{role}_column"):
-            if not (name := _find(sheet, wanted)):
-                raise UserError(
-                    f"{sheet.origin} has no column {wanted!r}, which `{role}_column` names. "
-                    + suggest(wanted, sheet.columns)
-                )
-            chosen[role] = name
-    return _detect_the_rest(sheet, chosen)
+    chosen = {
+        role: require_column(sheet, wanted, f"{role}_column")
+        for role in ROLES
+        if (wanted := getattr(settings, f"{role}_column"))
+    }
+    return _detect_the_rest(sheet, chosen, _named_inputs(sheet, settings), settings)
 
 
-def choose_test_columns(sheet: Sheet, data: Columns) -> Columns:
-    """The data's columns where the test set has them; for labels, else the truth column."""
+def choose_test_columns(sheet: Sheet, data: Columns, spare: list[str], settings: Data) -> Columns:
+    """The data's columns where the test set has them. The data left the `spare` ones unused."""
     chosen = {role: name for role, wanted in data.of.items() if (name := _find(sheet, wanted))}
-    if "label" not in chosen and "truth" in chosen:
-        chosen["label"] = chosen["truth"]
-    return _detect_the_rest(sheet, chosen)
+    if "label" in data.of and "label" not in chosen:
+        # Test sets often come without labels, and what is left in them is then something else.
+        others = [name for name in sheet.columns if name not in (*spare, *chosen.values())]
+        label = chosen.get("truth") or _find(sheet, "label") or label_by_name(sheet, others)
+        if not label:
+            raise UserError(
+                f"{sheet.origin} has no column {data.of['label']!r}, so it seems to be unlabelled. "
+                "Name its labels as they are named in the data."
+            )
+        chosen["label"] = label
+    found = [name for wanted in data.inputs if (name := _find(sheet, wanted))]
+    inputs = Inputs(data.kind, found) if found and len(found) == len(data.inputs) else None
+    if not inputs and len(data.inputs) > 1:
+        lacking = name_some(name for name in data.inputs if not _find(sheet, name))
+        raise UserError(f"{sheet.origin} lacks the columns {lacking}. Give it those of the data.")
+    return _detect_the_rest(sheet, chosen, inputs, settings)
 
 
-def _find(sheet: Sheet, wanted: str) -> str | None:
-    alike = [name for name in sheet.columns if names.plain(name) == names.plain(wanted)]
-    return wanted if wanted in sheet.columns else alike[0] if len(alike) == 1 else None
-
-
-def _detect_the_rest(sheet: Sheet, chosen: dict[str, str]) -> Columns:
-    def free() -> list[str]:
-        return [name for name in sheet.columns if name not in chosen.values()]
-
-    if "label" not in chosen and (labels := _label_candidates(sheet, free())):
-        chosen["label"] = _only(sheet, labels, "the labels", "`label_column`")
-    if "id" not in chosen:
-        ids = [name for known in names.ID_NAMES for name in free() if names.plain(name) == known]
-        chosen.update({"id": ids[0]} if ids else {})
-    kind = next((kind for kind in KINDS if kind in chosen), None)
-    if kind is None:
-        usable = free()
-        # Ids may be the paths of the images, unless those have a column of their own.
-        if "id" in chosen and not any(_has_paths(sheet, name) for name in usable):
-            usable += [chosen["id"]] if _has_paths(sheet, chosen["id"]) else []
-        kinds = _input_candidates(sheet, usable)
-        if len(kinds) > 1 and "label" not in chosen:  # One of them may be the labels.
-            raise _not_found(sheet, "the labels", "`label_column`")
-        setting = "one of `image_column`, `text_column` and `features_column`"
-        name = _only(sheet, list(kinds), "the images, text or embeddings", setting)
-        kind = kinds[name]
-        chosen[kind] = name
-    if "label" not in chosen:
-        # One column left over holds the labels, if its values repeat and its name is not one.
-        rest = free() if len(free()) == 1 and _could_be_labels(sheet, free()[0]) else []
-        chosen["label"] = _only(sheet, rest, "the labels", "`label_column`")
-    return Columns(kind, chosen)
-
-
-def _only(sheet: Sheet, candidates: list[str], what: str, setting: str) -> str:
-    if len(candidates) > 1:
-        raise UserError(
-            f"{sheet.origin} is ambiguous: the columns {name_some(candidates)} could each hold "
-            f"{what}. Choose with {setting}."
-        )
-    if not candidates:
-        raise _not_found(sheet, what, setting)
-    return candidates[0]
-
-
-def _not_found(sheet: Sheet, what: str, setting: str) -> UserError:
-    return UserError(
-        f"{sheet.origin}: no column seems to hold {what}, among {name_some(sheet.columns)}. "
-        f"Name it with {setting}, or add a header row if there is none."
+def require_column(sheet: Sheet, wanted: str, setting: str) -> str:
+    if name := _find(sheet, wanted):
+        return name
+    raise UserError(
+        f"{sheet.origin} has no column {wanted!r}, which `{setting}` names. "
+        + suggest(wanted, sheet.columns[:100])
     )
 
 
-def _label_candidates(sheet: Sheet, free: list[str]) -> list[str]:
-    exact = [name for name in free if names.plain(name) == "label"]
-    return exact or [
-        name for name in free if name in sheet.class_names or names.is_label_name(name)
-    ]
+def _find(sheet: Sheet, wanted: str) -> str | None:
+    if wanted in sheet.place_of:
+        return wanted
+    alike = [name for name in sheet.columns if names.plain(name) == names.plain(wanted)]
+    return alike[0] if len(alike) == 1 else None
 
 
-def _could_be_labels(sheet: Sheet, name: str) -> bool:
-    values = [str(cell) for cell in sheet.sample.get(name, [])]
-    return name not in values and len(set(values)) < len(values)
+def _named_inputs(sheet: Sheet, settings: Data) -> Inputs | None:
+    def named(setting: str, wanted: str) -> list[str]:
+        is_pattern = "*" in wanted and wanted not in sheet.place_of
+        matches = (
+            [name for name in sheet.columns if fnmatchcase(name, wanted)] if is_pattern else []
+        )
+        return matches or [require_column(sheet, wanted, setting)]
+
+    if patterns := settings.feature_columns:
+        found = {name: None for wanted in patterns for name in named("feature_columns", wanted)}
+        return Inputs("table", list(found))
+    if settings.features_column:
+        return Inputs("features", named("features_column", settings.features_column))
+    for kind in SINGLE_KINDS:
+        if wanted := getattr(settings, f"{kind}_column"):
+            first = require_column(sheet, wanted, f"{kind}_column")
+            if second := settings.second_text_column:
+                return Inputs("pair", [first, require_column(sheet, second, "second_text_column")])
+            return Inputs(kind, [first])
+    return None
 
 
-def _input_candidates(sheet: Sheet, free: list[str]) -> dict[str, str]:
-    """The columns with the strongest sign of holding the inputs."""
-    sure = {name: sheet.declared_kinds[name] for name in free if name in sheet.declared_kinds}
-    has_embedded_images = "image" in sure.values()
-    texts = []
-    for name in free:
-        if name in sure:
-            continue
-        if _has_paths(sheet, name):
-            if not has_embedded_images:
-                sure[name] = "image"
-        elif _mostly(sheet, name, MODALITIES["features"].recognises):
-            sure[name] = "features"
-        elif names.plain(name) in names.TEXT_NAMES:
-            sure[name] = "text"
-        elif _mostly(sheet, name, MODALITIES["text"].recognises) and not names.is_label_name(name):
-            texts.append(name)
-    likely = [name for name in texts if names.LIKELY_TEXT_WORDS & set(names.words_of(name))]
-    return sure or dict.fromkeys(likely or texts, "text")
+def _detect_the_rest(
+    sheet: Sheet, chosen: dict[str, str], inputs: Inputs | None, settings: Data
+) -> Columns:
+    def free() -> list[str]:
+        taken = {*chosen.values(), *(inputs.columns if inputs else ())}
+        return [name for name in sheet.columns if name not in taken]
 
-
-def _mostly(sheet: Sheet, name: str, test: Callable[[Any], bool]) -> bool:
-    cells = sheet.sample.get(name, [])
-    return sum(map(test, cells)) > len(cells) / 2
-
-
-def _has_paths(sheet: Sheet, name: str) -> bool:
-    return _mostly(sheet, name, MODALITIES["image"].recognises)
+    if "label" not in chosen and (label := label_by_name(sheet, free())):
+        chosen["label"] = label
+    if "id" not in chosen:
+        plain = {names.plain(name): name for name in reversed(free())}
+        if ids := [plain[name] for name in names.ID_NAMES if name in plain]:
+            chosen["id"] = ids[0]
+    if "label" not in chosen:
+        if not (label := left_over_label(sheet, free())):
+            raise no_label(sheet)
+        chosen["label"] = label
+    if inputs and len(inputs.columns) > 1:  # A pattern may match the labels, too.
+        kept = [name for name in inputs.columns if name != chosen["label"]]
+        inputs = inputs._replace(columns=kept) if inputs.kind != "pair" else inputs
+    inputs = inputs or detect_inputs(
+        sheet, free(), chosen.get("id"), Files(sheet, settings.file_root)
+    )
+    return Columns(inputs.kind, chosen, inputs.columns)

@@ -32,7 +32,7 @@ class DelimitedSheet(Sheet):
         self.warnings = self.file.warnings
 
     def rows(self, columns: list[str]) -> Iterator[tuple[Any, ...]]:
-        places = [self.columns.index(name) for name in columns]
+        places = [self.place_of[name] for name in columns]
         width = len(self.columns)
         for line, cells in self._records():
             if cells == self.header:  # It recurs in files that were joined.
@@ -46,8 +46,8 @@ class DelimitedSheet(Sheet):
             yield tuple(cells[place] for place in places)
 
     def to_arrow(self) -> pa.Table:
-        cells = self.read(self.columns)
-        return pa.table({name: pa.array(values, pa.string()) for name, values in cells.items()})
+        columns = zip(*self.rows(self.columns), strict=True)
+        return pa.table([pa.array(cells, pa.string()) for cells in columns], names=self.columns)
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         """The rows that are not empty, each with the line on which it starts."""

@@ -17,8 +17,6 @@ from twotails.errors import UserError
 DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 SAMPLE_LINES = 200
 MOST_TITLE_LINES = 30
-USUAL_NAMES = {*names.LABEL_WORDS, *names.ID_NAMES, *names.LIKELY_TEXT_WORDS}
-USUAL_NAMES |= names.OTHER_INPUT_NAMES
 QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
 csv.field_size_limit(MAX_CELL_CHARACTERS)
@@ -89,7 +87,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 def _has_usual_names(row: list[str], label_names: set[str]) -> bool:
     cells = {names.plain(cell) for cell in row if len(cell) < 100}
-    return bool(cells & label_names) or len(cells & USUAL_NAMES) > 1
+    return bool(cells & label_names) or len(cells & names.USUAL_NAMES) > 1
 
 
 def _tsv_has_quoting(file: TextFile, dialect: Dialect) -> bool:

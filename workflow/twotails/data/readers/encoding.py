@@ -40,6 +40,9 @@ class TextFile:
                 f"{self.path}: line {self._first_bad_line()} is not valid {self.encoding}. {FIX}"
             ) from error
 
+    def read(self, most: int) -> str:
+        return "".join(self.lines())[:most]
+
     def _first_bad_line(self) -> int:
         # The decoder reads ahead, so the line being read when it fails is an earlier one.
         with suppress(UnicodeError), self.path.open(encoding=self.encoding, errors="replace") as f:

@@ -1,74 +1,94 @@
-"""A folder with a subfolder of images for each class, perhaps inside train, val and test."""
+"""A folder with a subfolder of images, sounds or texts for each class, perhaps inside splits."""
 
+import os
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from twotails.config.data import Data
+from twotails.data.readers.encoding import TextFile
+from twotails.data.readers.files import kind_of_file
+from twotails.data.readers.folder_tree import FolderTree, Parts
 from twotails.data.readers.listing import Listing, make_rows
-from twotails.data.readers.names import SPLITS, is_hidden, words_of
-from twotails.data.readers.wording import name_some
-from twotails.modalities.pictures import is_image_name
+from twotails.data.readers.names import is_hidden
+from twotails.data.readers.sheet import MAX_CELL_CHARACTERS
+from twotails.data.readers.wording import name_some, printable
+from twotails.errors import UserError
+from twotails.modalities.base import UnusableError
 
-Parts = tuple[str, ...]
-"""A file's path below the image folder."""
-
-STORAGE_WORDS = {*SPLITS, "images", "imgs", "masks"}
+NOUNS = {"image": "images", "audio": "sounds", "text": "texts"}
 
 
-class ImageFolder:
-    def __init__(self, root: Path, left_out: Path | None = None) -> None:
-        self.root = root
-        self.images: list[Parts] = []
-        self.other_files: list[Parts] = []
+class ClassFolders:
+    def __init__(self, root: Path, settings: Data, left_out: Path | None = None) -> None:
+        self.root, self.settings = root, settings
+        by_kind = defaultdict(list)
         for parts in _walk(root, (), {left_out} if left_out else set()):
-            (self.images if is_image_name(parts[-1]) else self.other_files).append(parts)
-        self.split_of = _find_splits(self.images)
-
-    def has_classes(self) -> bool:
-        """Folders such as `train_images` and `test_images` are storage, not classes."""
-        folders = set(filter(None, map(self._class_of, self.images)))
-        is_storage = all(STORAGE_WORDS & set(words_of(name)) for name in folders)
-        return len(folders) >= 2 and not is_storage
+            is_text = parts[-1].lower().endswith(".txt") and len(parts) > 1
+            by_kind["text" if is_text else kind_of_file(parts[-1])].append(parts)
+        # Images and sounds often come with a text file each, of boxes or words.
+        self.kind = max(NOUNS, key=lambda kind: len(by_kind[kind]) / (3 if kind == "text" else 1))
+        self.files = by_kind.pop(self.kind)
+        self.other_files = sorted(parts for others in by_kind.values() for parts in others)
+        self.tree = FolderTree(self.files, settings)
 
     def has_test_split(self) -> bool:
-        return "test" in self.split_of.values()
+        return "test" in self.tree.split_of.values()
 
-    def list_data(self, settings: Data) -> Listing:
-        listing = self._list([p for p in self.images if not self._is_test(p)], settings)
+    def data_files(self) -> list[Parts]:
+        return [parts for parts in self.files if not self.tree.is_test(parts)]
+
+    def list_data(self) -> Listing:
+        listing = self._list(self.data_files())
+        listing.warnings.extend(self.tree.doubts(self.root))
         if self.other_files:
             examples = name_some("/".join(parts) for parts in self.other_files)
-            listing.warnings.append(f"Files that are not images were passed over: {examples}.")
+            listing.warnings.append(
+                f"Files that are not {NOUNS[self.kind]} were passed over: {examples}."
+            )
         return listing
 
-    def list_test(self, settings: Data) -> Listing:
+    def list_test(self) -> Listing:
         """The test split, or everything in a folder that has none."""
-        return self._list(list(filter(self._is_test, self.images)) or self.images, settings)
+        return self._list(list(filter(self.tree.is_test, self.files)) or self.files)
 
-    def _is_test(self, parts: Parts) -> bool:
-        return self.split_of.get(parts[0]) == "test"
-
-    def _class_of(self, parts: Parts) -> str | None:
-        if self.split_of:
-            parts = parts[1:] if parts[0] in self.split_of else ()
-        return parts[0] if len(parts) > 1 else None
-
-    def _list(self, images: list[Parts], settings: Data) -> Listing:
-        paths = ["/".join(parts) for parts in images]
-        ids = [_printable(path) for path in paths]
-        labels = [label and _printable(label) for label in map(self._class_of, images)]
-        reasons = [
-            _why_unusable(path, label, settings) for path, label in zip(paths, labels, strict=True)
-        ]
-        splits = sorted(self.split_of.keys() & {parts[0] for parts in images})
+    def _list(self, files: list[Parts]) -> Listing:
+        paths = ["/".join(parts) for parts in files]
+        labels = [label and printable(label) for label in map(self.tree.class_of, files)]
+        reasons = list(map(self._why_unusable, files, labels))
+        splits = sorted({name for parts in files if (name := self.tree.split_folder(parts))})
         inside = f" inside {name_some(splits)}" if splits else ""
+        counted = f"{len(files):,} {NOUNS[self.kind]}"
+
+        def load(positions: np.ndarray) -> Iterator[Any]:
+            found = (self.root / paths[position] for position in positions)
+            return map(self._read_text, found) if self.kind == "text" else found
+
         return Listing(
             origin=str(self.root),
-            kind="image",
-            rows=make_rows(example_id=ids, label=labels, reason=reasons),
-            load=lambda positions: (self.root / paths[position] for position in positions),
-            layout=[f"Image folder, {len(images):,} images, with a folder per class{inside}"],
+            kind=self.kind,
+            rows=make_rows(example_id=list(map(printable, paths)), label=labels, reason=reasons),
+            load=load,
+            layout=[f"{self.kind.title()} folder, {counted}, with a folder per class{inside}"],
             is_sorted_by_class=True,
         )
+
+    def _why_unusable(self, parts: Parts, label: str | None) -> str | None:
+        if label is None:
+            return f"no label: {self.tree.why_no_class(parts)}"
+        if label in self.settings.missing_labels:
+            return f"the label {label!r} is listed in `missing_labels`"
+        path = "/".join(parts)
+        return None if printable(path) == path else "the file's name is not valid UTF-8"
+
+    def _read_text(self, path: Path) -> str | UnusableError:
+        try:
+            return TextFile(path, self.settings.encoding).read(MAX_CELL_CHARACTERS + 1)
+        except (UserError, FileNotFoundError) as error:
+            return UnusableError(f"unreadable text file ({error})")
 
 
 def _walk(folder: Path, parts: Parts, closed: set[Path]) -> Iterator[Parts]:
@@ -76,30 +96,11 @@ def _walk(folder: Path, parts: Parts, closed: set[Path]) -> Iterator[Parts]:
     real = folder.resolve()
     if real in closed:
         return
-    for name in sorted(entry.name for entry in folder.iterdir() if not is_hidden(entry.name)):
-        if (folder / name).is_dir():
-            yield from _walk(folder / name, (*parts, name), closed | {real})
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if is_hidden(entry.name):
+            continue
+        # A link may lead to itself, on which the entry's own test raises.
+        if Path(entry).is_dir() if entry.is_symlink() else entry.is_dir():
+            yield from _walk(Path(entry), (*parts, entry.name), closed | {real})
         else:
-            yield (*parts, name)
-
-
-def _find_splits(images: list[Parts]) -> dict[str, str]:
-    """The split of each split folder. Beside `bus` and `car`, a folder `train` is a class."""
-    top = {parts[0] for parts in images if len(parts) > 1}
-    split_of = {name: SPLITS[name.casefold()] for name in top if name.casefold() in SPLITS}
-    if split_of.keys() == top:
-        return split_of
-    holds_classes = any(len(parts) > 2 and parts[0] in split_of for parts in images)
-    return split_of if len(split_of) > 1 and holds_classes else {}
-
-
-def _why_unusable(path: str, label: str | None, settings: Data) -> str | None:
-    if label is None:
-        return "no label: the image is not in a class folder"
-    if label in settings.missing_labels:
-        return f"the label {label!r} is listed in `missing_labels`"
-    return None if _printable(path) == path else "the file's name is not valid UTF-8"
-
-
-def _printable(name: str) -> str:
-    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+            yield (*parts, entry.name)

@@ -28,7 +28,9 @@ class JsonLinesSheet(Sheet):
         return (tuple(map(record.get, columns)) for record in self._records())
 
     def to_arrow(self) -> pa.Table:
-        return pa.table({key: _to_array(cells) for key, cells in self.read(self._keys()).items()})
+        keys = self._keys()
+        columns = zip(*self.rows(keys), strict=True)
+        return pa.table([_to_array(list(cells)) for cells in columns], names=keys)
 
     def _keys(self, limit: int | None = None) -> list[str]:
         return list({key: None for record in islice(self._records(), limit) for key in record})

@@ -23,6 +23,7 @@ class Listing:
     warnings: list[str] = field(default_factory=list)
     vector_length: int = 0
     is_sorted_by_class: bool = False
+    unused_columns: list[str] = field(default_factory=list)
 
     def labelled(self) -> pd.DataFrame:
         return self.rows[self.rows["reason"].isna()]

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from pathlib import Path
 
-from twotails.data.readers.folder import ImageFolder
+from twotails.config.data import Data
+from twotails.data.readers.folder import ClassFolders
 from twotails.data.readers.formats import is_table
 from twotails.data.readers.names import SPLITS, is_hidden, words_of
 from twotails.errors import UserError
@@ -12,17 +13,18 @@ TablesBySplit = dict[str, list[Path]]
 UNNAMED = "unnamed"
 
 
-def locate(given: str, test: str | None = None) -> ImageFolder | TablesBySplit:
-    """`test` is left out, where it lies inside the folder."""
+def locate(given: str, settings: Data) -> ClassFolders | TablesBySplit:
+    """The test set is left out, where it lies inside the folder."""
     path = Path(given).expanduser().absolute()
     if not path.exists():
         raise UserError(f"{path} does not exist. Check the path.")
     if not path.is_dir():
         return {UNNAMED: [path]}
-    left_out = Path(test).expanduser().resolve() if test else None
-    folder = ImageFolder(path, left_out)
+    is_data = settings.test and given != settings.test
+    left_out = Path(str(settings.test)).expanduser().resolve() if is_data else None
+    folder = ClassFolders(path, settings, left_out)
     tables = [table for table in _tables_in(path) if table.resolve() != left_out]
-    if folder.has_classes() or (folder.images and not tables):
+    if len(folder.tree.class_names()) > 1 or (folder.files and not tables):
         return folder
     if not tables:
         raise UserError(

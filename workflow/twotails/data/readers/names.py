@@ -3,17 +3,37 @@
 import re
 
 LABEL_WORDS = {"label", "labels", "class", "category", "target", "sentiment", "intent"}
+TRUTH_WORDS = {"true", "truth", "gold", "correct", "gt", "clean", "actual"}
+MODEL_OUTPUT_WORDS = {
+    *("pred", "preds", "predicted", "prediction", "predictions", "confidence"),
+    *("prob", "probs", "proba", "probas", "probability", "probabilities", "logit", "logits"),
+}
 ID_NAMES = ("example_id", "id", "sample_id", "row_id", "uid", "uuid", "guid", "idx")
+ID_WORDS = {"id", "uid", "uuid", "guid", "idx", "hash", "unnamed"}
 TEXT_NAMES = {"text", "sentence"}
 LIKELY_TEXT_WORDS = TEXT_NAMES | {
     *("review", "content", "body", "message", "tweet", "comment", "document", "utterance"),
 }
-OTHER_INPUT_NAMES = {"image", "img", "path", "file", "filename", "embedding", "features"}
+PAIR_NAMES = TEXT_NAMES | {
+    *("premise", "hypothesis", "question", "answer", "query", "passage", "claim", "evidence"),
+    *("context", "prompt", "response"),
+}
+EMBEDDING_WORDS = {"emb", "embed", "embedding", "embeddings", "vec", "vector", "dim"}
+FILE_WORDS = {"image", "img", "path", "file", "filename", "fname", "audio"}
+USUAL_NAMES = {
+    *(*LABEL_WORDS, *ID_NAMES, *LIKELY_TEXT_WORDS, *FILE_WORDS),
+    *("embedding", "features"),
+}
+LONGEST_NAME_WORDS = 4
 
 SPLITS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), "validation"),
-    **dict.fromkeys(("test", "testing"), "test"),
+    **dict.fromkeys(("train", "training", "trainset"), "train"),
+    **dict.fromkeys(("val", "valid", "validation", "dev", "valset", "devset"), "validation"),
+    **dict.fromkeys(("test", "testing", "testset"), "test"),
+}
+UNLABELLED_NAMES = {
+    *("no_label", "nolabel", "no_labels", "unlabeled", "unlabelled", "not_labeled", "not_labelled"),
+    *("unsup", "unsorted", "unannotated", "to_label", "to_sort"),
 }
 SYSTEM_NAMES = {
     *("__macosx", "__pycache__", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r"),
@@ -30,8 +50,25 @@ def plain(name: str) -> str:
     return "_".join(words_of(name))
 
 
+def stem(name: str) -> str:
+    """Without its numbering: `emb_12` gives `emb`."""
+    return plain(re.sub(r"\d+", " ", name))
+
+
+def mentions(name: str, words: set[str]) -> bool:
+    """A sentence that happens to hold one of the words is no such name."""
+    own = words_of(stem(name))
+    return len(own) <= LONGEST_NAME_WORDS and not words.isdisjoint(own)
+
+
 def is_label_name(name: str) -> bool:
-    return plain(name) == "y" or not LABEL_WORDS.isdisjoint(words_of(name))
+    return plain(name) == "y" or mentions(name, LABEL_WORDS)
+
+
+def split_in(name: str) -> str | None:
+    """The one split that a name speaks of, as `training_set` and `val2017` do."""
+    splits = {SPLITS[word] for word in words_of(stem(name)) if word in SPLITS}
+    return splits.pop() if len(splits) == 1 else None
 
 
 def is_hidden(name: str) -> bool:

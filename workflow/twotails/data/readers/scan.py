@@ -61,9 +61,12 @@ def scan(listing: Listing, inputs: Stored | None) -> Scan:
 
 def _check(listing: Listing, example: tuple[str, Any]) -> dict[str, Any]:
     example_id, content = example
+    if isinstance(content, UnusableError):
+        return {"reason": str(content)}
     try:
-        if isinstance(content, str) and len(content) > MAX_CELL_CHARACTERS:
-            raise TooLargeError(f"more than the limit of {MAX_CELL_CHARACTERS:,} characters")
+        for cell in content if isinstance(content, tuple) else (content,):
+            if isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS:
+                raise TooLargeError(f"more than the limit of {MAX_CELL_CHARACTERS:,} characters")
         stored = MODALITIES[listing.kind].check(content, listing.vector_length)
     except UnusableError as error:
         return {"reason": str(error)}

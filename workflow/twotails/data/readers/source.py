@@ -25,7 +25,7 @@ class SourceTable:
 
 def read_source_table(settings: Data) -> SourceTable | None:
     """None for an image folder or the digits."""
-    source = locate(settings.path, settings.test) if settings.path else None
+    source = locate(settings.path, settings) if settings.path else None
     if not isinstance(source, dict):
         return None
     return source_table(open_sheet(data_files(source), settings), settings)

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from twotails.config.data import Data
-from twotails.data.readers.columns import ROLES, Columns, choose_columns
+from twotails.data.readers.columns import COLUMN_SETTINGS, Columns, choose_columns
 from twotails.data.readers.digits import list_digits
-from twotails.data.readers.folder import ImageFolder
+from twotails.data.readers.folder import ClassFolders
 from twotails.data.readers.formats import open_sheet
 from twotails.data.readers.listing import Listing
 from twotails.data.readers.locate import data_files, locate, test_candidates
@@ -42,7 +42,7 @@ def open_splits(settings: Data, data_dir: Path | None = None) -> Splits:
 
 
 def _open(settings: Data) -> Splits:
-    source = locate(settings.path, settings.test) if settings.path else None
+    source = locate(settings.path, settings) if settings.path else None
     tests: list[Callable[[], Listing]] = []
     if isinstance(source, dict):
         files = data_files(source)
@@ -54,11 +54,11 @@ def _open(settings: Data) -> Splits:
         if others := [file.name for found in source.values() if found != files for file in found]:
             data.layout.append(f"Not audited: {name_some(others)}")
     else:
-        data = source.list_data(settings) if source else list_digits()
-        columns = Columns("image", {})
+        data = source.list_data() if source else list_digits()
+        columns = Columns(data.kind, {}, [])
         _refuse_column_settings(settings, data)
         if source and source.has_test_split():
-            tests = [partial(source.list_test, settings)]
+            tests = [source.list_test]
     if settings.test:
         tests = [partial(_list_named_test, settings.test, columns, settings, data)]
     return Splits(data, tests, is_test_named=bool(settings.test))
@@ -82,18 +82,18 @@ def splits_of_sheets(
 
 
 def _refuse_column_settings(settings: Data, data: Listing) -> None:
-    for role in ROLES:
-        if getattr(settings, f"{role}_column"):
+    for key in COLUMN_SETTINGS:
+        if getattr(settings, key):
             raise UserError(
-                f"{data.origin}: `{role}_column` is set, but these images come without a table. "
-                "Remove the setting, or point to a table of image paths."
+                f"{data.origin}: `{key}` is set, but these files come without a table. "
+                "Remove the setting, or point to a table of their paths."
             )
 
 
 def _list_named_test(path: str, columns: Columns, settings: Data, data: Listing) -> Listing:
-    source = locate(path)
-    if isinstance(source, ImageFolder):
-        return _require_same_kind(source.list_test(settings), data)
+    source = locate(path, settings)
+    if isinstance(source, ClassFolders):
+        return _require_same_kind(source.list_test(), data)
     files = next(iter(test_candidates(source)), None) or data_files(source)
     return _list_test_files(files, columns, settings, data)
 

@@ -13,3 +13,8 @@ def name_some(values: Iterable[object]) -> str:
 
 def shorten_quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def printable(name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")

@@ -5,22 +5,22 @@ from pathlib import Path
 
 import pandas as pd
 
-from twotails.data.readers.folder import ImageFolder
+from twotails.data.readers.folder import ClassFolders
 from twotails.review.export.changes import DROPPED, RELABELLED
 
 
 def place_images(
-    folder: ImageFolder, files: dict[str, Path], changes: pd.DataFrame
+    folder: ClassFolders, files: dict[str, Path], changes: pd.DataFrame
 ) -> dict[Path, Path]:
     """Each image's place in the new folder. A test split stays as it is."""
-    places = {folder.root.joinpath(*parts): Path(*parts) for parts in folder.images}
+    places = {folder.root.joinpath(*parts): Path(*parts) for parts in folder.files}
     # Folded, for the file systems on which A.png and a.png are one name.
     taken = {str(place).casefold() for place in places.values()}
     for example_id in changes.index[changes["change"] == DROPPED]:
         del places[files[example_id]]
-    depth = 1 if folder.split_of else 0
     for example_id, label in changes.loc[changes["change"] == RELABELLED, "new_label"].items():
         parts = places[files[example_id]].parts
+        depth = folder.tree.class_depth(parts) or 0
         place = _free_name(Path(*parts[:depth], label, *parts[depth + 1 :]), taken)
         places[files[example_id]] = place
         taken.add(str(place).casefold())

@@ -1,14 +1,13 @@
-"""Every row of the user's data, whether it is a table or a folder of images."""
+"""Every row of the user's data, whether it is a table or class folders."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from twotails.config.data import Data
 from twotails.data.readers.digits import list_digits
-from twotails.data.readers.folder import ImageFolder
+from twotails.data.readers.folder import ClassFolders
 from twotails.data.readers.listing import Listing
 from twotails.data.readers.locate import locate
 from twotails.data.readers.source import SourceTable, read_source_table
@@ -19,18 +18,17 @@ class Source:
     rows: SourceTable
     places: tuple[Path, ...] = ()
     """Where the data and its test set lie."""
-    folder: ImageFolder | None = None
+    folder: ClassFolders | None = None
     files: dict[str, Path] = field(default_factory=dict)
-    """Of an image folder: the file of each row."""
+    """Of class folders: the file of each row."""
 
 
 def read_source(data: Data) -> Source:
-    folder = locate(data.path, data.test) if data.path else None
+    folder = locate(data.path, data) if data.path else None
     places = tuple(Path(given) for given in (data.path, data.test) if given)
-    if isinstance(folder, ImageFolder):
-        listing = folder.list_data(data)
-        files = listing.load(np.arange(len(listing.rows)))
-        rows = _as_table(listing)
+    if isinstance(folder, ClassFolders):
+        files = (folder.root.joinpath(*parts) for parts in folder.data_files())
+        rows = _as_table(folder.list_data())
         return Source(rows, places, folder, dict(zip(rows.example_ids, files, strict=True)))
     return Source(read_source_table(data) or _as_table(list_digits()), places)
 
