@@ -39,7 +39,7 @@ def test_a_row_is_the_same_from_a_csv_and_from_typed_columns_in_another_order():
 )
 def test_numbers_and_dates_keep_their_order_and_a_mark_for_none_is_missing(rising):
     inputs = rows_of({"x": [*rising, "?", None], "y": list("aaabbb")})
-    codes = TableCoding(inputs).codes(inputs)[:, 0]
+    codes = TableCoding(inputs).codes(inputs)["x"].to_numpy()
     assert (np.diff(codes[:4]) > 0).all()
     assert np.isnan(codes[4:]).all()
 

@@ -1,8 +1,10 @@
 """What the rest of twotails asks of a kind of input."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
+
+import pandas as pd
 
 from twotails.config.model import CONVOLUTIONAL, FINETUNED_BACKBONE, Model
 from twotails.errors import UserError
@@ -28,7 +30,7 @@ class Modality(ABC):
     plural: str
     form: Form | None
     """How it is packed for a network that is not on a backbone. None where it needs a backbone."""
-    shown_as: Literal["image", "sound", "text", "pair", "values"] = "text"
+    shown_as: Literal["nothing", "image", "sound", "text", "pair", "values"]
     """How the page draws its preview."""
     rows_at_once: int
     decodes_in_threads = False
@@ -37,6 +39,8 @@ class Modality(ABC):
     """The default one. None where the inputs have `own_features`."""
     encoder: str | None = None
     """The class that runs the backbone, as `module:Class`: importing it would load torch."""
+    settings: tuple[str, ...] = ()
+    """The keys of `model` that count for this kind and not for every kind."""
     embed_seconds = 0.0
     """For one example with the default backbone, on one core of a recent CPU."""
 
@@ -51,6 +55,10 @@ class Modality(ABC):
     def preview(self, row: Row, *, is_card: bool) -> str:
         """For the page: a small copy, and a smaller one where it is only a card's neighbour."""
         return ""
+
+    def previewer(self, inputs: Stored, labels: pd.Series) -> Callable[..., str]:
+        """Like `preview`, for a kind that chooses what to show by all the labels, given by id."""
+        return self.preview
 
     def picture(self, row: Row) -> Any:
         """For a figure: a PIL image, or None where the preview is to be shown as text."""
@@ -67,6 +75,10 @@ class Modality(ABC):
     def own_features(self, tables: Sequence[Stored]) -> list[Stored]:
         """Without a backbone: vectors for each of the inputs `tables`. The first is the data."""
         return list(tables)
+
+    def columns_for_trees(self, inputs: Stored) -> pd.DataFrame | None:
+        """By id, where boosted trees suit the kind: numbers as floats, categories as integers."""
+        return None
 
     def backbone_for(self, model: Model) -> str:
         default = FINETUNED_BACKBONE if model.name == "finetune" else self.backbone

@@ -13,7 +13,7 @@ PRINTED_VECTOR = re.compile(rf"\s*\[\s*{NUMBER}[\s,][^\[\]]*\]\s*")
 
 
 class Features(Modality):
-    name, plural, form = "features", "embeddings", "features"
+    name, plural, form, shown_as = "features", "embeddings", "features", "nothing"
     rows_at_once = 2048
 
     def recognises(self, cell: Any) -> bool:

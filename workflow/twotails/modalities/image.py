@@ -26,6 +26,7 @@ class Images(Modality):
     name, plural, form, shown_as = "image", "images", "pixels", "image"
     rows_at_once, decodes_in_threads = 256, True
     backbone, encoder = "facebook/dinov2-small", "twotails.models.encoders:ImageEncoder"
+    settings = ("image_size",)
     embed_seconds = 0.09
 
     def recognises(self, cell: Any) -> bool:

@@ -1,18 +1,23 @@
 """Rows of a table of features: numbers, categories and missing values."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from twotails.modalities.base import Modality, Row, TooLargeError, UnusableError
 from twotails.modalities.table_coding import TableCoding
+from twotails.modalities.telling_values import TellingValues
 from twotails.store.files import hash_text
 from twotails.store.stored import Stored
 
 MOST_COLUMNS, LONGEST_VALUE = 2000, 1000
-CARD_VALUES, NEIGHBOUR_VALUES = 8, 4
+CARD_VALUES, NEIGHBOUR_VALUES, SHOWN_CHARACTERS = 8, 4, 60
+LONG_DECIMAL = re.compile(r"-?\d+\.\d{8,}(e[-+]\d+)?")
 
 
 class Tables(Modality):
@@ -38,13 +43,35 @@ class Tables(Modality):
     def values_of(self, row: Row) -> dict[str, str | None]:
         return json.loads(row["cells"])
 
-    def preview(self, row: Row, *, is_card: bool) -> str:
-        values = list(self.values_of(row).items())[: CARD_VALUES if is_card else NEIGHBOUR_VALUES]
-        return "\n".join(f"{name}: {value or 'missing'}" for name, value in values)
+    def preview(self, row: Row, *, is_card: bool, telling: TellingValues | None = None) -> str:
+        """A line for each value. What it tells follows after a tab."""
+        values = self.values_of(row)
+        notes = telling.of(row["example_id"]) if telling else dict.fromkeys(values, "")
+        lines = []
+        for name in list(notes)[: CARD_VALUES if is_card else NEIGHBOUR_VALUES]:
+            parts = f"{name}: {_shorten(values[name])}", notes[name] if is_card else ""
+            lines.append("\t".join(" ".join(part.split()) for part in parts if part))
+        return "\n".join(lines)
+
+    def previewer(self, inputs: Stored, labels: pd.Series) -> Callable[..., str]:
+        return partial(self.preview, telling=TellingValues(self.columns_for_trees(inputs), labels))
 
     def own_features(self, tables: Sequence[Stored]) -> list[Stored]:
         coding = TableCoding(tables[0])
         return [coding.features(inputs) for inputs in tables]
+
+    def columns_for_trees(self, inputs: Stored) -> pd.DataFrame:
+        return TableCoding(inputs).codes(inputs)
+
+
+def _shorten(value: str | None) -> str:
+    if value and LONG_DECIMAL.fullmatch(value):
+        return f"{float(value):.7g}"
+    return (
+        "missing"
+        if value is None
+        else value[:SHOWN_CHARACTERS] + "…" * (len(value) > SHOWN_CHARACTERS)
+    )
 
 
 def _spell(cell: Any) -> str | None:

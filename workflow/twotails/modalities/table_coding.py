@@ -90,13 +90,14 @@ class TableCoding:
         unused = [name for name in fitted if not fitted[name] and sample[name].nunique() > 1]
         self.warnings = _warn(unused, "hold ids or free text, so the audit does not use them")
 
-    def codes(self, inputs: Stored) -> np.ndarray:
-        """Shape (rows, columns), for trees."""
-        pieces = [
-            np.column_stack([column.codes(rows[name]) for name, column in self.columns.items()])
+    def codes(self, inputs: Stored) -> pd.DataFrame:
+        """One for each cell, by the example's id."""
+        return pd.concat(
+            pd.DataFrame(
+                {key: each.codes(rows[key]) for key, each in self.columns.items()}, rows.index
+            )
             for rows in self._aligned(inputs)
-        ]
-        return np.concatenate(pieces, dtype=np.float32)
+        )
 
     def features(self, inputs: Stored) -> Stored:
         """For a network and for distances."""

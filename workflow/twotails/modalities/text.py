@@ -13,9 +13,10 @@ CARD_CHARACTERS, NEIGHBOUR_CHARACTERS = 2000, 160
 
 
 class Texts(Modality):
-    name, plural, form = "text", "text", "tokens"
+    name, plural, form, shown_as = "text", "text", "tokens", "text"
     rows_at_once = 4096
     backbone, encoder = "intfloat/e5-small-v2", "twotails.models.encoders:TextEncoder"
+    settings = ("max_tokens",)
     embed_seconds = 0.01
 
     def recognises(self, cell: Any) -> bool:

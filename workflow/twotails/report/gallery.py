@@ -51,7 +51,7 @@ def _clearest(examples: pd.DataFrame, verdict: str, size: int) -> pd.DataFrame:
 def _draw_gallery(
     examples: pd.DataFrame, contents: dict[str, dict], title: str, modality: Modality
 ) -> Figure:
-    is_image = modality.form == "pixels"
+    is_image = modality.shown_as in ("image", "sound")
     columns, cell_width = (8, 1.35) if is_image else (3, 3.6)
     lines = ceil(len(examples) / columns)
     height = lines * (1.7 if is_image else 1.1) + 0.8
@@ -78,7 +78,7 @@ def show_input(cell: Axes, content: dict, modality: Modality) -> None:
         cell.imshow(image.convert("RGB"), interpolation="nearest")
     else:
         preview = modality.preview(content, is_card=True) or content["example_id"]
-        text = fill(preview[:1000], 52, max_lines=4)
+        text = fill(preview[:1000].replace("\n", " | "), 52, max_lines=4)
         cell.text(0.5, 1, text, ha="center", va="top", fontsize=8.5)
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from twotails.config.experiment import Experiment
+from twotails.modalities.registry import MODALITIES
 
 # A setting that counts only while another of its section has a certain value.
 USED_WHEN = {
@@ -40,8 +41,8 @@ def used_settings(given: dict[str, Any], *, kind: str, has_proof: bool) -> dict[
         "augmented.": bool(experiment.augmented.policies),
         "augmented.rolling.": "rolling" in experiment.augmented.policies,
         "retrain.": has_proof,
-        "model.image_size": kind == "image",
-        "model.max_tokens": kind == "text",
+        "model.image_size": "image_size" in MODALITIES[kind].settings,
+        "model.max_tokens": "max_tokens" in MODALITIES[kind].settings,
     }
     unused = tuple(start for start, used in is_used.items() if not used)
     flat = dict(_flatten(given))

@@ -28,7 +28,7 @@ def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) ->
 
     listed = first_conflicts(conflicts, judged)
     data = {
-        "kind": facts["kind"],
+        "shownAs": facts["shown_as"],
         "classes": sorted(judged["label"].unique()),
         "cut": findings["mislabeled_cut"],
         "stops": cut_off_stops(judged, findings["mislabeled_cut"]),

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from twotails.modalities.registry import modality_of
 from twotails.report.page.document import to_json
 from twotails.report.page.evidence import both_curves, nearest_ids
 from twotails.report.page.previews import read_previews
@@ -29,7 +30,7 @@ def build_gallery(
 
     cards: list[dict[str, Any]] = []
     shown: dict[str, list[str]] = {}
-    for example, previews in _with_previews(candidates, nearest, shelf["inputs"]):
+    for example, previews in _with_previews(candidates, nearest, shelf["inputs"], labels):
         card = _card(example, nearest[example.example_id])
         added = {each: [each, label_of[each], preview] for each, preview in previews.items()}
         added = {each: entry for each, entry in added.items() if shown.get(each) != entry}
@@ -42,15 +43,16 @@ def build_gallery(
 
 
 def _with_previews(
-    candidates: pd.DataFrame, nearest: dict[str, list[str]], inputs: Stored
+    candidates: pd.DataFrame, nearest: dict[str, list[str]], inputs: Stored, labels: pd.Series
 ) -> Iterator[tuple[Any, dict[str, str]]]:
     """Each candidate, with the previews of itself and its neighbours."""
     previews: dict[str, str] = {}
+    preview = modality_of(inputs.notes).previewer(inputs, labels)
     for start in range(0, len(candidates), CARDS_PER_PASS):
         some = candidates.iloc[start : start + CARDS_PER_PASS]
         ids = some["example_id"].tolist()
         around = {neighbour for each in ids for neighbour in nearest[each]}
-        previews |= read_previews(inputs, ids, around - previews.keys())
+        previews |= read_previews(inputs, ids, around - previews.keys(), preview)
         for example in some.itertuples():
             needed = [example.example_id, *nearest[example.example_id]]
             yield example, {each: previews[each] for each in needed}

@@ -13,7 +13,7 @@ STYLES = ("page", "review", "cards")
 # Plain scripts that share one scope. They only declare things, until `start` runs.
 SCRIPTS = (
     *("data", "csv", "decisions", "changes", "decisions_file", "cut_off", "search", "filters"),
-    *("curve", "card", "duplicates", "gallery", "sight", "bookmark"),
+    *("curve", "preview", "card", "duplicates", "gallery", "sight", "bookmark"),
     *("review", "relabel", "load", "keys", "start"),
 )
 
@@ -41,7 +41,7 @@ def _fill(template: str, facts: dict[str, Any], styles: tuple[str, ...], script:
     environment.filters["percent"] = "{:.1%}".format
     style = _join("styles", styles, "css")
     policy = (
-        f"default-src 'none'; img-src data:; style-src {_digest(style)}; "
+        f"default-src 'none'; img-src data:; media-src data:; style-src {_digest(style)}; "
         f"script-src {_digest(script)}; base-uri 'none'; form-action 'none'"
     )
     page = environment.get_template(template)

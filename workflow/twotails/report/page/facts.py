@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from twotails.checks.verdicts import ACTIONS
+from twotails.modalities.registry import modality_of
 from twotails.report.page.about_run import changed_settings, plain_facts, used_settings
 from twotails.report.page.overview import by_class, times_by_verdict
 from twotails.store.tables.table import Notes
@@ -30,7 +31,7 @@ def describe_run(
         "settings": settings,
         "changed_settings": changed_settings(settings, experiment),
         "version": record["versions"]["twotails"],
-        "kind": reading["kind"],
+        "shown_as": modality_of(reading).shown_as,
         "layout": reading["layout"],
         "has_data": reading.get("has_data", True),
         "findings": findings,

@@ -23,14 +23,6 @@ function drawCard(card) {
   return made;
 }
 
-function drawPreview(id, mark = (text) => [text]) {
-  const preview = SHOWN.get(id)?.preview;
-  if (!preview) return undefined;
-  return DATA.kind === "image"
-    ? element("img", { src: preview, alt: `Example ${id}` })
-    : element("p", { className: "text", dir: "auto" }, ...mark(preview));
-}
-
 function drawClaims(card) {
   const standing = standingOf(card);
   const isSuspect = standing === "mislabeled";
@@ -66,13 +58,12 @@ function drawClaims(card) {
 
 function drawNeighbours(card) {
   const drawn = card.neighbours.map((id) => {
-    const { label, preview } = SHOWN.get(id);
-    const isImage = DATA.kind === "image";
+    const { label } = SHOWN.get(id);
     return element(
       "div",
-      { className: "neighbour", title: `${id}: ${label}${isImage ? "" : `\n${preview}`}` },
+      { className: "neighbour", title: `${id}: ${label}\n${wordsOf(id)}`.trim() },
       element("span", { className: label === card.label ? "label" : "label differs" }, label),
-      isImage ? drawPreview(id) : element("span", { dir: "auto" }, preview || `example ${id}`),
+      drawSmallPreview(id),
     );
   });
   const title = element("p", { className: "quiet" }, "Nearest examples");

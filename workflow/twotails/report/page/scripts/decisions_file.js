@@ -15,7 +15,7 @@ function downloadDecisions() {
 
 // A decisions file too, once its `decision` column is filled in.
 function downloadList(cards) {
-  const hasText = DATA.kind === "text";
+  const hasText = Boolean(WAY.line);
   const header = [...COLUMNS, "suggested_label", "verdict", "p_mislabeled"];
   const rows = cards.map((card) => [
     ...decisionRow(
@@ -25,7 +25,7 @@ function downloadList(cards) {
     escapeLabel(suggestionFor(card)),
     card.verdict,
     card.p.toFixed(4),
-    ...(hasText ? [escapeCell(SHOWN.get(card.id).preview)] : []),
+    ...(hasText ? [escapeCell(wordsOf(card.id))] : []),
   ]);
   downloadCsv("review-list.csv", [hasText ? [...header, "text"] : header, ...rows]);
 }

@@ -24,6 +24,7 @@ function actionFor(event) {
   if (way) return () => repeat || undoOrRedo(way);
   if (!isPlain) return undefined;
   if (key === "/") return () => byId("search").focus();
+  if (key === "p" && DATA.shownAs === "sound") return () => repeat || withCardInSight(playOrPause);
   const [kind, isInCard] = [KEYS[key], Boolean(target.closest(".card"))];
   if (kind && (kind !== "clear" || isInCard)) {
     return () => repeat || withCardInSight((card) => choose(card, kind, { movesOn: true }));

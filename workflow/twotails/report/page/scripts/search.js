@@ -13,8 +13,7 @@ function setSearch(typed) {
 function isFound(card) {
   const labels = [card.label, suggestionFor(card)].map((label) => label.toLowerCase());
   if (labels.includes(search.query)) return true;
-  const text = DATA.kind === "text" ? SHOWN.get(card.id).preview : "";
-  const searched = `${card.id}\n${text}`.toLowerCase();
+  const searched = `${card.id}\n${wordsOf(card.id)}`.toLowerCase();
   return search.words.every((word) => labels.includes(word) || searched.includes(word));
 }
 

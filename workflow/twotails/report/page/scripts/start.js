@@ -49,6 +49,7 @@ onSingleClick("class-choice", ({ target }) => takeClass(target.closest("button")
 onSingleClick("relabel-cancel", () => byId("relabel").close());
 
 document.addEventListener("keydown", onKey);
+for (const source of [document, player]) source.addEventListener("play", silenceOthers, { capture: true });
 document.addEventListener("click", ({ target }) => {
   const { showVerdict, showClass } = target.closest("button")?.dataset ?? {};
   if (showVerdict) jumpTo({ verdict: showVerdict });
