@@ -88,6 +88,7 @@ def store_scores(folder, verdicts, findings):
         suggested_label=table["rival_label"].where(
             table["verdict"] == "mislabeled", table["label"]
         ),
+        is_outlier=table["verdict"] == "undetermined",
         action="",
         reason="made up",
         row_id=rows,

@@ -33,13 +33,14 @@ CHECKS = (
         "given",
     ),
     Check("score_rarity", "rarity:score_rarity", "rarity", f"{_SPACES} neighbours posteriors"),
+    Check("score_rarity", "outliers:find_outliers", "outliers", f"{_SPACES} neighbours"),
     Check("diagnose", "duplicates:find_conflicts", "conflicts", "assignments duplicates"),
     Check(
         "diagnose",
         "verdicts:give_verdicts",
         "verdicts",
         "assignments packed scores vog posteriors rarity",
-        "inputs",
+        "inputs outliers",
     ),
     Check(
         "diagnose",

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from twotails.checks.evidence import Evidence
+from twotails.checks.outliers import set_strays_aside
 from twotails.checks.warnings import warn_of_thin_evidence
 from twotails.config.scores import Verdicts
 from twotails.dynamics.vog_ranks import final_vog
@@ -30,6 +31,7 @@ def give_verdicts(evidence: Evidence) -> Stored:
     finals = final_vog(tables["vog"], tables.read("assignments"))
     vog = finals[(finals["run"] == "split_a") & (finals["target"] == settings.vog.target)]
     examples = evidence.examples_with("scores", "posteriors", "rarity")
+    examples = set_strays_aside(examples, tables.get("outliers").read())
     table = diagnose(examples.merge(vog, on="example_id", validate="1:1"), settings.verdicts)
 
     notes = tables["posteriors"].notes | expected_precision_and_recall(table)

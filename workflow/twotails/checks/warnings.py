@@ -3,6 +3,7 @@
 import pandas as pd
 
 from twotails.checks.labels.posterior import WEAK_MODEL_ERROR
+from twotails.checks.outliers import STRAY
 from twotails.store.tables.table import Notes
 
 FEW_EXAMPLES = 200
@@ -32,6 +33,6 @@ def warn_of_thin_evidence(
             f"With only {len(verdicts)} examples, the probabilities and the interval may be too "
             "sure. Review the suspects before you change them."
         )
-    for doubt, count in verdicts["doubt"].value_counts().items():
+    for doubt, count in verdicts["doubt"].value_counts().drop(STRAY, errors="ignore").items():
         warnings.append(f"{count:,} example(s) undetermined: {doubt}.")
     return warnings

@@ -14,3 +14,8 @@ def answers(test_examples: pd.DataFrame) -> pd.Series:
     """What a prediction is held against, by example id: the true label where that is known."""
     test = test_examples.set_index("example_id")
     return test["true_label"].fillna(test["label"])
+
+
+def rows_of_each(labels: np.ndarray) -> list[np.ndarray]:
+    """The positions of the rows of each class, for labels as `encode` gives them."""
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])

@@ -46,7 +46,7 @@ STAGES = {
     "score_dynamics": Stage(),
     "find_neighbours": Stage(),
     "weigh_labels": Stage(),
-    "score_rarity": Stage(),
+    "score_rarity": Stage(revision=2),
     "diagnose": Stage(("verdicts", "vog.target"), revision=2),
     "retrain": Stage((*_NETWORK, "retrain"), without=_WHICH_RETRAINING),
     "measure_proof": Stage(),

@@ -3,6 +3,7 @@
 from twotails.store.tables.columns import (
     DOUBLE,
     EXAMPLE_ID,
+    FLAG,
     INTEGER,
     TEXT,
     column,
@@ -25,3 +26,10 @@ FINDINGS = declare(
 )
 
 FINDING_MEMBERS = declare("finding_members", _FINDING_ID, EXAMPLE_ID)
+
+STRAYING = (
+    column("is_outlier", FLAG, "Whether it is a stray, which belongs to no class"),
+    column("outlier_score", DOUBLE, "Its distance from the nearest class, in standard deviations"),
+)
+
+OUTLIERS = declare("outliers", EXAMPLE_ID, *STRAYING)

@@ -8,10 +8,12 @@ from twotails.store.tables.columns import (
     ROW_ID,
     SINGLE,
     TEXT,
+    added,
     column,
     declare,
     optional,
 )
+from twotails.store.tables.findings import STRAYING
 
 _TIMES = (
     optional("learning_time", DOUBLE, "Mean over the runs that learnt it; null if none did"),
@@ -90,4 +92,5 @@ VERDICTS = declare(
     _RARITY.with_nullable(True),
     optional("vog", DOUBLE, "At the end of split A, averaged over seeds"),
     *(field.with_nullable(True) for field in _TIMES),
+    *(added(field.with_nullable(True), version=2) for field in STRAYING),
 )

@@ -1,0 +1,43 @@
+"""Examples that belong to no class."""
+
+import numpy as np
+import pytest
+
+from made_up import blobs
+from twotails.checks.outliers import COMPANY, far_from_every_class, has_company
+from twotails.data.neighbours import centred_unit_length, nearest
+
+
+def strays(features, labels):
+    features, rows = centred_unit_length(features), np.arange(len(labels))
+    close = nearest(features, rows, rows, count=COMPANY)
+    return far_from_every_class(features, labels)[1] & ~has_company(labels, close)
+
+
+@pytest.mark.parametrize("dimensions", [16, 64, 400])
+@pytest.mark.parametrize("spread", [0.3, 1])
+def test_clean_clouds_hold_none(dimensions, spread):
+    assert not strays(*blobs([150] * 4, spread=spread, dimensions=dimensions)).any()
+
+
+def test_rows_from_nowhere_are_found_whatever_their_label():
+    features, labels = blobs([200] * 3, spread=0.5, dimensions=48)
+    features[::50] = np.random.default_rng(5).normal(size=(12, 48))
+    assert np.flatnonzero(strays(features, labels)).tolist() == list(range(0, 600, 50))
+
+
+def test_a_far_cloud_is_strays_under_scattered_labels_and_not_under_one():
+    features, clouds = blobs([80] * 8 + [8], spread=0.5, dimensions=48)
+    assert strays(features, np.where(clouds == 8, np.arange(648) % 8, clouds))[640:].all()
+    assert not strays(features, clouds % 8).any()
+
+
+def test_a_wrong_label_or_a_varied_class_makes_no_stray():
+    features, labels = blobs([150] * 4, spread=0.4, dimensions=48)
+    features[labels == 0] += np.random.default_rng(5).normal(size=(150, 48))
+    labels[200::20] = 1
+    assert strays(features, labels).sum() <= 1
+
+
+def test_identical_rows_hold_none():
+    assert not strays(np.ones((40, 20)), np.arange(40) % 2).any()
