@@ -40,6 +40,13 @@ def test_a_relabelled_image_is_linked_into_its_new_class_under_a_free_name(audit
     assert cleaned["path"].iloc[0] == "cleaned.csv.images/train/dog/1-2.png"
 
 
+def test_a_merge_reaches_the_test_split(audit, tmp_path):
+    export(audit, tmp_path / "cleaned.csv", "--merge", "cat=dog")
+    links = links_in(tmp_path / "cleaned.csv.images")
+    assert {place.rpartition("/")[0] for place in links} == {"train/dog", "test/dog"}
+    assert set(links.values()) == {*FILES, "train/dog/broken.png"}
+
+
 def test_a_dropped_image_has_no_link_and_the_source_keeps_it(audit, tmp_path):
     export(audit, tmp_path / "first.csv", "--links", tmp_path / "new")
     export(audit, tmp_path / "second.csv", "--links", tmp_path / "new", "--drop", "--overwrite")

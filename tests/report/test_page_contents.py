@@ -88,10 +88,11 @@ def test_many_suspects_leave_room_for_the_rarest():
     verdicts = verdicts.assign(
         example_id=rising, p_mislabeled=rising / 40_000, rarity=rising, learning_rank=0.5
     )
-    chosen = selection.most_relevant_first(verdicts, verdicts[:0])
+    chosen = selection.most_relevant_first(verdicts, verdicts[:0], pd.Series({0: 1.0}))
     rare = chosen[chosen["verdict"] == "rare"]
     assert len(chosen) == selection.MOST_CARDS
     assert len(rare) > 1000
+    assert 0 in chosen["example_id"].head(10).tolist()  # The one member of a finding.
     assert rare["rarity"].tolist() == list(range(39_999, 39_999 - 2 * len(rare), -2))
 
 

@@ -1,6 +1,6 @@
 """What an audit found, whether it ran in this process or as a workflow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from html import escape
 from os import PathLike
@@ -87,6 +87,7 @@ class Audit:
         cut: float | None = None,
         accept_rest: bool = False,
         drop: bool = False,
+        merge: Mapping[Any, Any] | None = None,
         links: Place | None = None,
         verbatim: bool = False,
         overwrite: bool = False,
@@ -95,7 +96,12 @@ class Audit:
         file, reviewed, folder = (
             Path(p).expanduser() if p else None for p in (to, decisions, links)
         )
-        request = Request(file, reviewed, cut, accept_rest, drop, folder, verbatim, overwrite)
+        if not isinstance(merge or {}, Mapping):
+            raise UserError('give `merge` as a dict, such as {"old class": "new class"}.')
+        joins = [f"{old}={new}" for old, new in (merge or {}).items()]
+        request = Request(
+            file, reviewed, cut, accept_rest, drop, folder, verbatim, overwrite, joins
+        )
         exported = carry_out(self, request)
         with showing_progress(True):
             log.info("%s", "\n".join(exported.lines))

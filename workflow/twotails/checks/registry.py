@@ -34,6 +34,7 @@ CHECKS = (
     ),
     Check("score_rarity", "rarity:score_rarity", "rarity", f"{_SPACES} neighbours posteriors"),
     Check("score_rarity", "outliers:find_outliers", "outliers", f"{_SPACES} neighbours"),
+    Check("score_rarity", "embedding_map:map_embeddings", "embedding_map", _SPACES),
     Check("diagnose", "duplicates:find_conflicts", "conflicts", "assignments duplicates"),
     Check(
         "diagnose",

@@ -70,6 +70,8 @@ def _add_export_options(export: argparse.ArgumentParser) -> None:
     add("--to", type=Path, required=True, metavar="FILE", help="a new .csv or .parquet file")
     add("--decisions", type=Path, metavar="FILE", help="apply these, and change nothing else")
     add("--cut", type=float, metavar="P", help="the p_mislabeled above which a label is suspect")
+    joins = "give all of class OLD the label NEW; may be repeated"
+    add("--merge", action="append", default=[], metavar="OLD=NEW", help=joins)
     add("--links", type=Path, metavar="DIR", help="an image folder's copy (default: FILE.images)")
     add("--verbatim", action="store_true", help="do not escape CSV cells that look like formulas")
     add("--overwrite", action="store_true", help="replace an earlier export")

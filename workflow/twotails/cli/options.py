@@ -21,7 +21,7 @@ COLUMN_FLAGS = {
 }
 DATA_FLAGS = (*COLUMN_FLAGS, "file_root", "literal_labels", "test", "limit", "first")
 RARE_DATA_KEYS = ("missing_labels", "encoding", "minus_one_is_class", "class_level")
-EXPORT_FLAGS = ("to", "decisions", "cut", "accept_rest", "drop", "links", "overwrite")
+EXPORT_FLAGS = ("to", "decisions", "cut", "accept_rest", "drop", "links", "overwrite", "merge")
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from twotails.checks.verdicts import ACTIONS
+from twotails.report.findings import describe_findings
 from twotails.store.shelf import Shelf
 from twotails.store.tables.table import Notes
 
@@ -18,6 +19,7 @@ def summarise(shelf: Shelf) -> list[str]:
     lines = [
         f"{counts.sum():,} examples: {found}.",
         *_estimates(notes, shelf.read("confusions")),
+        *describe_findings(shelf),
         *_measurements(shelf),
     ]
     if conclusion := shelf.get("proof").notes.get("conclusion"):

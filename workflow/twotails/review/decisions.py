@@ -1,5 +1,6 @@
 """Read a decisions file, and match its rows to the examples of an audit."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,8 @@ from twotails.errors import UserError, suggest
 from twotails.review.spreadsheet import Spellings
 
 DECISIONS = ("accept", "keep", "relabel", "drop")
+# Only a stray may get a class that the data lacks. Its name may become a folder's.
+NEW_CLASS = re.compile(r"[^./\\\0-\x1f][^/\\\0-\x1f]{0,59}")
 REQUIRED_COLUMNS = ("example_id", "decision")
 
 
@@ -80,6 +83,7 @@ class _Examples:
         self.given = dict(zip(ids, verdicts["label"].tolist(), strict=True))
         self.suggested = dict(zip(ids, verdicts["suggested_label"].tolist(), strict=True))
         self.classes = Spellings(verdicts["label"].unique())
+        self.strays = set(verdicts.loc[verdicts["is_outlier"].eq(True), "example_id"])
 
     @cached_property
     def ids(self) -> Spellings:
@@ -113,7 +117,10 @@ class _Examples:
             return Decision(kind, self.suggested[example_id])
         if not cell:
             raise UserError(f"{where} is to be relabelled, but has no new_label. Fill it in.")
-        if (label := self.classes.restore(cell)) is None:
+        label, typed = self.classes.restore(cell), cell.removeprefix("'").strip()
+        if kind == "relabel" and example_id in self.strays and NEW_CLASS.fullmatch(typed):
+            label = label or typed
+        if label is None:
             raise UserError(
                 f"{where} has the new_label {cell!r}, which is not a class of the data. If a "
                 "spreadsheet altered it, type it again and save as CSV UTF-8. The classes are "

@@ -2,11 +2,18 @@
 
 from typing import Any
 
+from twotails.report.findings import with_strays
 from twotails.report.page.cards import build_gallery
 from twotails.report.page.document import render
 from twotails.report.page.duplicates import as_sets, find_twins, first_conflicts
 from twotails.report.page.facts import describe_examples, describe_run
 from twotails.report.page.figures import with_time_map
+from twotails.report.page.groups import (
+    describe_groups,
+    first_classes,
+    map_places,
+    places_in_findings,
+)
 from twotails.report.page.overview import cut_off_stops, packed_fingerprints
 from twotails.report.page.selection import most_relevant_first
 from twotails.review.fingerprints import with_fingerprints
@@ -35,12 +42,23 @@ def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) ->
         "fingerprints": packed_fingerprints(judged),
         "conflicts": list(as_sets(listed).values()),
     }
+    groups, members = with_strays(shelf)
     rows = shelf.read("assignments", ["example_id", "row_id", "half"])
     candidates = (
-        most_relevant_first(judged, listed)
+        most_relevant_first(judged, listed, places_in_findings(groups, members))
         .merge(shelf.read("posteriors", ["example_id", "rival_label"]))
         .merge(rows.drop_duplicates("example_id"))
     )
+    # No other label is offered for a stray.
+    candidates.loc[candidates["is_outlier"].eq(True), "rival_label"] = candidates["label"]
+    data["groups"] = describe_groups(groups, members, candidates["example_id"])
+    data["places"] = map_places(shelf.get("embedding_map").read(), candidates["example_id"])
+    facts |= {
+        "finding_count": len(groups),
+        "findings_left_out": len(groups) - len(data["groups"]),
+        "first_classes": first_classes(judged),
+        "has_embedding_map": bool(data["places"]),
+    }
     duplicates = shelf.get("duplicates").read()
     candidates["twins"] = find_twins(candidates["example_id"], duplicates, judged)
     room = MOST_BYTES - len(render(facts | {"cards": 0}, data).encode())

@@ -6,15 +6,18 @@ import pandas as pd
 MOST_CARDS = 10_000
 
 
-def most_relevant_first(verdicts: pd.DataFrame, conflicts: pd.DataFrame) -> pd.DataFrame:
+def most_relevant_first(
+    verdicts: pd.DataFrame, conflicts: pd.DataFrame, in_findings: pd.Series
+) -> pd.DataFrame:
     """Merges several queues so that any prefix holds about the stated share of each.
 
     A queue that runs out leaves its share to the others.
     """
     verdict, suspicion = verdicts["verdict"], verdicts["p_mislabeled"]
     queues = [
-        (0.62, suspicion[verdict == "mislabeled"]),
-        (0.12, verdicts.loc[verdict == "rare", "rarity"]),
+        (0.52, suspicion[verdict == "mislabeled"]),
+        (0.16, -verdicts["example_id"].map(in_findings).dropna()),
+        (0.06, verdicts.loc[verdict == "rare", "rarity"]),
         (0.08, suspicion[~verdict.isin(["mislabeled", "undetermined"])]),  # For a lower cut-off.
         (0.06, verdicts["learning_rank"].fillna(suspicion)[verdict == "complex"]),
         (0.06, suspicion[verdicts["example_id"].isin(conflicts["example_id"])]),

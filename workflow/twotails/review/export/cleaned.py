@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from twotails.data.readers.labels import spell
 from twotails.data.readers.source import SourceTable
@@ -20,9 +21,10 @@ def clean_table(source: SourceTable, changes: pd.DataFrame, skipped: set[str]) -
     unjudged = ["skipped" if each in skipped else NOT_AUDITED for each in source.example_ids]
     verdicts = rows["verdict"].fillna(pd.Series(unjudged, rows.index))
     original = source.table[source.label_column]
+    new_classes = rows["new_label"].mask(rows["new_label"].isin(rows["label"]))
     first = {
         "example_id": pa.array(source.example_ids, pa.string()),
-        "label": original.take(_rows_to_copy_labels_from(rows)),
+        "label": original.take(_rows_to_copy_labels_from(rows, new_classes)),
     }
     last = {
         "original_label": original,
@@ -33,7 +35,10 @@ def clean_table(source: SourceTable, changes: pd.DataFrame, skipped: set[str]) -
     }
     names = _names_of_other_columns(source, taken={*first, *last})
     others = {new: source.table[old] for old, new in names.items()}
-    table = pa.table(first | others | last, metadata=_carry_features(source, names))
+    keeps_type = new_classes.isna().all()
+    table = pa.table(first | others | last, metadata=_carry_features(source, names, keeps_type))
+    if not keeps_type:
+        table = _with_new_classes(with_class_names(table, source.class_names or []), new_classes)
     return table.filter(pa.array(rows["change"] != DROPPED))
 
 
@@ -47,11 +52,16 @@ def with_class_names(table: pa.Table, class_names: list[str]) -> pa.Table:
     return table
 
 
-def _rows_to_copy_labels_from(rows: pd.DataFrame) -> np.ndarray:
+def _with_new_classes(table: pa.Table, new_classes: pd.Series) -> pa.Table:
+    labels = pc.coalesce(pa.array(new_classes, pa.string(), from_pandas=True), table["label"])
+    return table.set_column(table.column_names.index("label"), "label", labels)
+
+
+def _rows_to_copy_labels_from(rows: pd.DataFrame, new_classes: pd.Series) -> np.ndarray:
     """A new label is a copy of a cell of that class, so it keeps the user's type and spelling."""
     positions = np.arange(len(rows))
     first_of_class = pd.Series(positions, rows.index).groupby(rows["label"]).first()
-    is_relabelled = (rows["change"] == RELABELLED).to_numpy()
+    is_relabelled = ((rows["change"] == RELABELLED) & new_classes.isna()).to_numpy()
     positions[is_relabelled] = first_of_class.loc[rows.loc[is_relabelled, "new_label"]]
     return positions
 
@@ -70,12 +80,14 @@ def _names_of_other_columns(source: SourceTable, taken: set[str]) -> dict[str, s
     return names
 
 
-def _carry_features(source: SourceTable, names: dict[str, str]) -> dict[bytes, str] | None:
+def _carry_features(
+    source: SourceTable, names: dict[str, str], of_labels: bool
+) -> dict[bytes, str] | None:
     """Hugging Face's description of the columns, which holds the class names."""
     try:
         features = json.loads(source.table.schema.metadata[HUGGING_FACE])["info"]["features"]
         carried = {new: features[old] for old, new in names.items() if old in features}
-        carried |= dict.fromkeys(LABEL_COLUMNS, features[source.label_column])
+        carried |= dict.fromkeys(LABEL_COLUMNS, features[source.label_column]) if of_labels else {}
     except (TypeError, KeyError, ValueError):
         return None
     return {HUGGING_FACE: json.dumps({"info": {"features": carried}})}

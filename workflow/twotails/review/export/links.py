@@ -10,19 +10,23 @@ from twotails.review.export.changes import DROPPED, RELABELLED
 
 
 def place_images(
-    folder: ClassFolders, files: dict[str, Path], changes: pd.DataFrame
+    folder: ClassFolders, files: dict[str, Path], changes: pd.DataFrame, merges: dict[str, str]
 ) -> dict[Path, Path]:
-    """Each image's place in the new folder. A test split stays as it is."""
+    """Each image's place in the new folder. Only `merges` reach a test split."""
     places = {folder.root.joinpath(*parts): Path(*parts) for parts in folder.files}
     # Folded, for the file systems on which A.png and a.png are one name.
     taken = {str(place).casefold() for place in places.values()}
     for example_id in changes.index[changes["change"] == DROPPED]:
         del places[files[example_id]]
-    for example_id, label in changes.loc[changes["change"] == RELABELLED, "new_label"].items():
-        parts = places[files[example_id]].parts
+    classes = {file: folder.tree.class_of(place.parts) for file, place in places.items()}
+    moves = {file: merges[name] for file, name in classes.items() if name in merges}
+    relabelled = changes.loc[changes["change"] == RELABELLED, "new_label"]
+    moves |= {files[example_id]: label for example_id, label in relabelled.items()}
+    for file, label in moves.items():
+        parts = places[file].parts
         depth = folder.tree.class_depth(parts) or 0
         place = _free_name(Path(*parts[:depth], label, *parts[depth + 1 :]), taken)
-        places[files[example_id]] = place
+        places[file] = place
         taken.add(str(place).casefold())
     return places
 

@@ -1,5 +1,6 @@
 """What the user asks of an export."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,8 @@ class Request:
     links: Path | None = None
     verbatim: bool = False
     overwrite: bool = False
+    merge: Sequence[str] = ()
+    """Each is OLD=NEW."""
 
     def __post_init__(self) -> None:
         if self.to and (self.to.suffix.lower() not in SUFFIXES or self.to.is_dir()):

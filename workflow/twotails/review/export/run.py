@@ -11,6 +11,7 @@ from twotails.review.decisions import read_decisions
 from twotails.review.export.changes import DROPPED, RELABELLED, is_suspect, plan_changes
 from twotails.review.export.cleaned import NOT_AUDITED, clean_table
 from twotails.review.export.destination import check_destination, protected_places
+from twotails.review.export.merges import read_merges, with_unaudited
 from twotails.review.export.request import Request
 from twotails.review.export.source import Source
 from twotails.review.export.write import dropped_list_of, write_export
@@ -30,7 +31,9 @@ def export(shelf: Shelf, source: Source, request: Request, results: Path | None)
     verdicts = with_fingerprints(shelf.read("verdicts"), shelf["inputs"])
     verdicts = verdicts.merge(shelf.read("posteriors", ["example_id", "rival_label"]))
     decisions = read_decisions(request.decisions, verdicts) if request.decisions else {}
-    changes = plan_changes(verdicts, decisions, request.policy)
+    merges = read_merges(request.merge, set(verdicts["label"]))
+    verdicts = with_unaudited(verdicts, source.rows, merges) if merges else verdicts
+    changes = plan_changes(verdicts, decisions, request.policy, merges)
     table = clean_table(source.rows, changes, set(shelf.read("skipped")["example_id"]))
 
     relabelled, dropped = (
@@ -39,13 +42,16 @@ def export(shelf: Shelf, source: Source, request: Request, results: Path | None)
     applied = f"Applied {len(decisions):,} decision(s). " if request.decisions else ""
     lines = [f"{applied}{len(relabelled):,} relabelled, {len(dropped):,} dropped."]
     lines += [f"Dropped: {name_some(dropped)}."] * bool(len(dropped))
+    lines += [f"Merged {old!r} into {new!r}." for old, new in merges.items()]
     if to := request.to:
         links = _check_places(to, source, request, results)
-        lines += write_export(table, source, changes, to=to, links=links, verbatim=request.verbatim)
+        lines += write_export(
+            table, source, changes, merges=merges, to=to, links=links, verbatim=request.verbatim
+        )
     if unaudited := table["verdict"].to_pylist().count(NOT_AUDITED):
         lines.append(
             f"{unaudited:,} row(s) were held out as the test set or lay outside the sample. They "
-            f"are written unchanged, with the verdict {NOT_AUDITED!r}."
+            f"are written {'merged' if merges else 'unchanged'}, with the verdict {NOT_AUDITED!r}."
         )
     unreviewed = (is_suspect(changes, None) & ~changes.index.isin(list(decisions))).sum()
     if unreviewed and not request.policy.acts:

@@ -25,6 +25,7 @@ def write_export(
     source: Source,
     changes: pd.DataFrame,
     *,
+    merges: dict[str, str],
     to: Path,
     links: Path,
     verbatim: bool,
@@ -34,7 +35,7 @@ def write_export(
     with ExitStack() as drafts:  # None appears unless all could be written.
         draft = drafts.enter_context(atomic(to))
         if source.folder:
-            places = place_images(source.folder, source.files, changes)
+            places = place_images(source.folder, source.files, changes, merges)
             make_links(places, drafts.enter_context(atomic(links)))
             notes.append(f"Linked {len(places):,} images into {links}.")
             start = Path(os.path.relpath(links, to.parent))
@@ -43,7 +44,7 @@ def write_export(
         if to.suffix.lower() in PARQUET:
             pq.write_table(table, draft)
         else:
-            if source.rows.class_names:
+            if source.rows.class_names and not pa.types.is_string(table["label"].type):
                 table = with_class_names(table, source.rows.class_names)
             notes += write_csv(table, draft, verbatim=verbatim)
         dropped = changes.loc[changes["change"] == DROPPED, DROPPED_COLUMNS].reset_index()

@@ -33,3 +33,10 @@ STRAYING = (
 )
 
 OUTLIERS = declare("outliers", EXAMPLE_ID, *STRAYING)
+
+EMBEDDING_MAP = declare(
+    "embedding_map",
+    EXAMPLE_ID,
+    column("x", DOUBLE, "From 0 to 1, on a plane where similar examples lie together"),
+    column("y", DOUBLE, "The same"),
+)

@@ -14,6 +14,10 @@ function decisionOn(card, kind, newLabel = card.rival) {
   return { ...about, decision: kind, new_label: newLabel };
 }
 
+// Only a stray may get a class that the data lacks. Its name may become a folder's.
+const canNameClass = (name) => /^[^./\\\0-\x1f][^/\\\0-\x1f]{0,59}$/u.test(name);
+const isNewClassFor = (card, name) => isStray(card) && canNameClass(name);
+
 const isDecided = (card) => decisions.has(card.fingerprint);
 const labelAfter = (decision) => decision.new_label ?? decision.label;
 
@@ -39,7 +43,8 @@ function takeStored(key, text) {
   const fingerprint = key?.startsWith(STORAGE_PREFIX) && key.slice(STORAGE_PREFIX.length);
   if (!fingerprint || !isOfThisData(fingerprint)) return undefined;
   const stored = parseStored(text);
-  const applies = KINDS.includes(stored?.decision) && (!stored.new_label || CLASSES.has(stored.new_label));
+  const fits = (label) => !label || CLASSES.has(label) || isNewClassFor(CARD_OF_FINGERPRINT.get(fingerprint), label);
+  const applies = KINDS.includes(stored?.decision) && fits(stored.new_label);
   if (applies) decisions.set(fingerprint, stored);
   else decisions.delete(fingerprint);
   return fingerprint;

@@ -75,7 +75,8 @@ function interpret(row, card, restoreLabel) {
   // As export reads it, so not by the cut-off.
   const audits = card?.verdict === "mislabeled" ? card.rival : card?.label;
   if (decision === "accept") cell ||= row.suggested_label || audits || "";
-  const new_label = restoreLabel(cell);
+  const typed = cell.replace(/^'/, "").trim();
+  const new_label = restoreLabel(cell) ?? (decision === "relabel" && isNewClassFor(card, typed) ? typed : undefined);
   if (new_label === undefined) {
     throw new Error(`“${example_id}” has the new_label “${cell}”, which is not a class`);
   }

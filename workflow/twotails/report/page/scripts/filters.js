@@ -4,6 +4,7 @@
 const FILTERS = {
   verdict: (card, value) => standingOf(card) === value,
   class: (card, value) => card.label === value,
+  group: (card, value) => GROUPS.get(value).ranks.has(card),
   status: (card, value) => isDecided(card) === (value === "decided"),
   search: isFound,
 };
@@ -12,6 +13,7 @@ const SCORES = {
   trust: (card) => -card.p,
   rarity: (card) => card.rarity,
   lateness: (card) => card.lateness,
+  telling: (card) => -(chosenGroup()?.ranks.get(card) ?? 0),
 };
 const NATURAL_ORDER = { rare: "rarity", complex: "lateness", typical: "trust" };
 
@@ -20,7 +22,8 @@ const readFilters = () => Object.fromEntries([...Object.keys(FILTERS), "order"].
 // Those that are not given are emptied.
 function setFilters(values) {
   for (const id of Object.keys(FILTERS)) byId(id).value = values[id] ?? "";
-  byId("order").value = values.order ?? NATURAL_ORDER[values.verdict] ?? "p";
+  if (!chosenGroup()) byId("group").value = ""; // A region of the map does not outlast the page.
+  byId("order").value = values.order ?? (values.group ? "telling" : NATURAL_ORDER[values.verdict]) ?? "p";
 }
 
 function cardsPassing(values) {

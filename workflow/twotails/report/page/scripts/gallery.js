@@ -56,6 +56,7 @@ function drawGallery() {
   const open = undecidedSuspects().length;
   byId("accept-all").textContent = `Accept the ${number(open)} undecided`;
   byId("accept-all").hidden = !open;
+  drawGroupBar();
 }
 
 // Only cards that have changed are drawn again, so that a key press shows at once.

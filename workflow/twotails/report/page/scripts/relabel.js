@@ -1,11 +1,14 @@
 // The dialog in which a label is chosen. Its classes are buttons, since a phone shows no list box.
 
 const MOST_CHOICES = 300;
-const asking = { card: undefined, then: undefined };
+const asking = { card: undefined, then: undefined, takesNewClass: false };
 
-function askForLabel(card, then) {
-  Object.assign(asking, { card, then });
-  byId("relabel-subject").replaceChildren(drawPreview(card.id) ?? `Example ${card.id}`);
+// `cards` are all that the answer is for.
+function askForLabel(card, then, cards = [card]) {
+  Object.assign(asking, { card, then, takesNewClass: cards.every(isStray) });
+  const subject = cards.length > 1 ? `For ${counted(cards.length, "example")}` : drawPreview(card.id);
+  byId("relabel-subject").replaceChildren(subject ?? `Example ${card.id}`);
+  byId("class-search").placeholder = asking.takesNewClass ? "Type a class, old or new" : "Type to narrow, then Enter";
   byId("class-search").value = "";
   listClasses();
   byId("relabel").showModal();
@@ -16,9 +19,14 @@ function listClasses() {
   const typed = byId("class-search").value;
   const [lower, wanted] = [(name) => name.toLowerCase(), typed.toLowerCase()];
   const fit = (name) => (name === typed) * 4 + lower(name).startsWith(wanted) * 2 + (name === asking.card.rival);
-  const names = DATA.classes.filter((name) => lower(name).includes(wanted));
+  const added = asking.takesNewClass ? [...decisions.values()].flatMap(({ new_label }) => new_label ?? []) : [];
+  const names = [...new Set([...DATA.classes, ...added])].filter((name) => lower(name).includes(wanted));
   names.sort((one, other) => fit(other) - fit(one));
   const buttons = names.slice(0, MOST_CHOICES).map((value) => element("button", { value, tabIndex: -1 }, value));
+  const fresh = typed.trim();
+  if (asking.takesNewClass && canNameClass(fresh) && ![...CLASSES, ...added].some((name) => lower(name) === lower(fresh))) {
+    buttons.push(element("button", { value: fresh, tabIndex: -1 }, `New class “${fresh}”`));
+  }
   byId("class-choice").replaceChildren(...buttons);
   highlightClass(buttons[0]);
 }

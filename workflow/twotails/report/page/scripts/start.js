@@ -18,6 +18,7 @@ function jumpTo(filters) {
 function moveCut(stop) {
   setCut(stop);
   listCards(currentCard());
+  if (byId("map-colour")?.value === "verdict") drawMap();
 }
 
 on("verdict", "change", ({ target }) => (byId("order").value = NATURAL_ORDER[target.value] ?? "p"));
@@ -25,6 +26,8 @@ for (const id of ["verdict", "class", "status", "order"]) {
   on(id, "change", () => listCards());
   releaseKeysAfterPointer(byId(id));
 }
+on("group", "change", ({ target }) => show({ group: target.value }));
+releaseKeysAfterPointer(byId("group"));
 on("search", "input", () => listCards());
 onSingleClick("widen", () => show({ search: byId("search").value }));
 on("cut", "input", ({ target }) => moveCut(DATA.stops[target.valueAsNumber]));
@@ -35,6 +38,8 @@ on("next", "click", () => turnPage(1));
 on("cards", "click", onCardClick);
 on("cards", "focusin", onCardFocus);
 onSingleClick("accept-all", acceptAll);
+onSingleClick("group-lean", () => decideGroup("relabel", chosenGroup().leansTo));
+for (const kind of ["keep", "relabel", "drop"]) onSingleClick(`group-${kind}`, () => decideGroup(kind));
 for (const way of ["undo", "redo"]) on(way, "click", () => undoOrRedo(way));
 on("download", "click", downloadDecisions);
 on("download-list", "click", () => downloadList(gallery.listed));
@@ -52,8 +57,7 @@ document.addEventListener("keydown", onKey);
 for (const source of [document, player]) source.addEventListener("play", silenceOthers, { capture: true });
 document.addEventListener("click", ({ target }) => {
   const { showVerdict, showClass } = target.closest("button")?.dataset ?? {};
-  if (showVerdict) jumpTo({ verdict: showVerdict });
-  if (showClass) jumpTo({ class: JSON.parse(showClass) });
+  if (showVerdict || showClass) jumpTo({ verdict: showVerdict, class: showClass && JSON.parse(showClass) });
 });
 addEventListener("storage", onStorage);
 decisionWatchers.push(drawGallery, redrawDuplicates);
@@ -63,4 +67,6 @@ byId("cut").max = DATA.stops.length - 1;
 restoreDecisions();
 drawProgress();
 drawDuplicates();
+drawFindings();
 openAtBookmark();
+openMap();
