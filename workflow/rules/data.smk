@@ -24,6 +24,7 @@ rule ingest:
         **paths.named(
             "examples", "inputs", "test_examples", "test_inputs", "skipped", "linked_files"
         ),
+        **paths.named("test_labels"),
     log:
         paths.log("ingest"),
     conda:

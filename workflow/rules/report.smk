@@ -40,7 +40,7 @@ rule compare_policies:
 
 rule measure_proof:
     input:
-        unpack(plan.tables("test_examples", retrained=plan.retrained)),
+        unpack(plan.tables("test_examples", "leaks", retrained=plan.retrained)),
     output:
         **paths.named("proof"),
     log:

@@ -17,12 +17,15 @@ def main(
     test_examples: InFile,
     test_inputs: InFile,
     skipped: InFile,
+    test_labels: InFile | None = None,
     linked_files: Path | None = None,
     cache_dir: Path | None = None,
 ) -> None:
     data_dir = Path(settings.data_dir) if settings.data_dir else None
     dataset = read_dataset(settings.data, inputs=inputs, test_inputs=test_inputs, data_dir=data_dir)
     copy_tables(shelve(dataset), examples=examples, test_examples=test_examples, skipped=skipped)
+    if test_labels:
+        test_labels.write(dataset.test_examples)
     if linked_files:
         record_linked_files(linked_files, dataset.linked_files, cache_dir or default_cache())
 

@@ -12,8 +12,9 @@ def main(
     test_examples: InFile,
     proof: InFile,
     retrained: list[InFile] | None = None,
+    leaks: InFile | None = None,
 ) -> None:
-    proof.copy_from(prove(retrained or [], test_examples.read()))
+    proof.copy_from(prove(retrained or [], test_examples.read(), leaks))
 
 
 if __name__ == "__main__":

@@ -102,7 +102,7 @@ class Stages:
                 retrained = [
                     retrain_variants(shelf, settings, Run(), device, seed=s) for s in seeds
                 ]
-            shelf.put(proof=prove(retrained, shelf.read("test_examples")))
+            shelf.put(proof=prove(retrained, shelf.read("test_examples"), shelf.get("leaks")))
 
     def _threads(self, work: Work) -> int:
         seconds, cores = core_seconds(work, self.settings, len(self.shelf["inputs"])), cpu_count()

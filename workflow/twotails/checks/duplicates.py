@@ -26,7 +26,7 @@ def find_duplicates(contents: Stored, packed: Packed) -> Stored:
     inputs = contents.read(["example_id", "content_hash"])
     distinct = np.flatnonzero(~inputs["content_hash"].duplicated())
     positions = packed.positions(inputs["example_id"].iloc[distinct])
-    sketches = packed.gather(positions, partial(_sketch, kind=packed.kind))
+    sketches = packed.gather(positions, partial(sketch_packed, kind=packed.kind))
     pairs = [pairs_sharing(inputs["content_hash"])]
     # In few dimensions, unrelated points often fall close together.
     if sketches.shape[1] > FEW_DIMENSIONS:
@@ -52,7 +52,7 @@ def _near_pairs(sketches: np.ndarray) -> np.ndarray:
     return pairs[:, np.bincount(sets)[sets[pairs[0]]] <= largest]
 
 
-def _sketch(inputs: np.ndarray, kind: str) -> np.ndarray:
+def sketch_packed(inputs: np.ndarray, kind: str) -> np.ndarray:
     """A short vector that resizing, re-encoding or a changed word hardly moves."""
     if kind == "tokens":
         rows, places = np.nonzero(inputs >= 0)

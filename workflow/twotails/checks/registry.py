@@ -35,6 +35,13 @@ CHECKS = (
     Check("score_rarity", "rarity:score_rarity", "rarity", f"{_SPACES} neighbours posteriors"),
     Check("score_rarity", "outliers:find_outliers", "outliers", f"{_SPACES} neighbours"),
     Check("score_rarity", "embedding_map:map_embeddings", "embedding_map", _SPACES),
+    Check("score_rarity", "leaks:find_leaks", "leaks", "packed inputs test_inputs"),
+    Check(
+        "diagnose",
+        "test_verdicts:judge_test_labels",
+        "test_verdicts",
+        "assignments packed posteriors test_labels test_inputs leaks",
+    ),
     Check("diagnose", "duplicates:find_conflicts", "conflicts", "assignments duplicates"),
     Check(
         "diagnose",

@@ -34,9 +34,12 @@ def open_spaces(
     """The embeddings where there are any, else what the split-A networks made of the inputs."""
     if packed.kind != "features":
         return _network_spaces(examples, representations)
-    scale = partial(centred_unit_length, centre=np.zeros(1))
-    features = packed.gather(packed.positions(examples["example_id"]), scale)
+    features = unit_features(packed, packed.positions(examples["example_id"]))
     return [Space(features, np.arange(len(examples)))]
+
+
+def unit_features(packed: Packed, positions: np.ndarray) -> np.ndarray:
+    return packed.gather(positions, partial(centred_unit_length, centre=np.zeros(1)))
 
 
 def _network_spaces(examples: pd.DataFrame, representations: list[Stored]) -> list[Space]:

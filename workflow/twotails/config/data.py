@@ -15,7 +15,7 @@ class Data(Settings):
     """Instead of `path`: `digits`, `cifar10`, `cifar100`, `mnist`, `fashion_mnist`, `sst2`, or
     `cifar10+mnist` (four classes of each under shared labels)."""
     test: str | None = None
-    """A test set, laid out like the data. It is never trained on and gets no verdicts."""
+    """A test set, laid out like the data. It is checked for leaks, and never trained on."""
     test_share: float = Field(0.0, ge=0, lt=1)
     """Where there is no test set, hold out this share of the data as one."""
     label_column: str | None = None

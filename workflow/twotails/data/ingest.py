@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from twotails.config.data import Data
 from twotails.data.dataset import Dataset
+from twotails.data.labels import as_test_ids
 from twotails.data.readers.classes import describe_odd_classes, require_two_classes
 from twotails.data.readers.holdout import choose_held_out, divide_inputs
 from twotails.data.readers.listing import Listing
@@ -18,6 +19,7 @@ from twotails.data.readers.splits import Splits, open_splits
 from twotails.errors import UserError
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.data import EXAMPLES, INPUTS, SKIPPED
+from twotails.store.tables.test_set import TEST_LABELS
 
 
 def read_dataset(
@@ -133,9 +135,8 @@ def _as_examples(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _mark_as_test(skipped: pd.DataFrame) -> pd.DataFrame:
-    ids = skipped["example_id"]
     return skipped.assign(
-        example_id=ids.where(ids.str.lower().str.startswith("test/"), "test/" + ids),
+        example_id=as_test_ids(skipped["example_id"]),
         reason="test set: " + skipped["reason"],
     )
 
@@ -145,5 +146,6 @@ def shelve(dataset: Dataset) -> dict[str, Stored]:
     return {
         "examples": hold(EXAMPLES, dataset.examples, notes),
         "test_examples": hold(EXAMPLES, dataset.test_examples),
+        "test_labels": hold(TEST_LABELS, dataset.test_examples),
         "skipped": hold(SKIPPED, dataset.skipped),
     }

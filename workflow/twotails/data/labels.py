@@ -19,3 +19,8 @@ def answers(test_examples: pd.DataFrame) -> pd.Series:
 def rows_of_each(labels: np.ndarray) -> list[np.ndarray]:
     """The positions of the rows of each class, for labels as `encode` gives them."""
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+
+def as_test_ids(ids: pd.Series) -> pd.Series:
+    """A test example's id where it stands beside the data's."""
+    return ids.where(ids.str.lower().str.startswith("test/"), "test/" + ids)

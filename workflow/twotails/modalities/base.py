@@ -8,6 +8,7 @@ import pandas as pd
 
 from twotails.config.model import CONVOLUTIONAL, FINETUNED_BACKBONE, Model
 from twotails.errors import UserError
+from twotails.modalities.surface import Surface
 from twotails.store.stored import Stored
 
 Form = Literal["pixels", "features", "tokens"]
@@ -43,6 +44,8 @@ class Modality(ABC):
     """The keys of `model` that count for this kind and not for every kind."""
     embed_seconds = 0.0
     """For one example with the default backbone, on one core of a recent CPU."""
+    surface: Surface | None = None
+    """None where copies and shortcuts can be told from the embeddings alone."""
 
     @abstractmethod
     def recognises(self, cell: Any) -> bool:

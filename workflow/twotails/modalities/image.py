@@ -8,6 +8,7 @@ from typing import Any
 from PIL import Image
 
 from twotails.modalities.base import Modality, Row, TooLargeError, UnusableError
+from twotails.modalities.looks import Looks
 from twotails.modalities.pictures import (
     ImageError,
     ImageTooLargeError,
@@ -28,6 +29,7 @@ class Images(Modality):
     backbone, encoder = "facebook/dinov2-small", "twotails.models.encoders:ImageEncoder"
     settings = ("image_size",)
     embed_seconds = 0.09
+    surface = Looks()
 
     def recognises(self, cell: Any) -> bool:
         return isinstance(cell, str) and is_image_name(cell.strip())

@@ -46,12 +46,17 @@ def image_source(row: dict[str, Any]) -> bytes | Path:
     return row["image"] if isinstance(row.get("image"), bytes) else Path(row["path"])
 
 
-def decode_image(source: bytes | Path) -> Image.Image:
-    """The first frame, upright, in mode "L" if it is stored as grey and "RGB" otherwise."""
+def decode_image(source: bytes | Path, least_side: int | None = None) -> Image.Image:
+    """The first frame, upright, in mode "L" if it is stored as grey and "RGB" otherwise.
+
+    With `least_side`, a JPEG is shrunk towards that as it is decoded, which is much quicker.
+    """
     try:
         with _open(source) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
+            if least_side:
+                image.draft(None, (least_side, least_side))
             image.load()
             with suppress(Exception):  # Broken EXIF raises errors of many types.
                 ImageOps.exif_transpose(image, in_place=True)
@@ -66,6 +71,12 @@ def decode_image(source: bytes | Path) -> Image.Image:
         raise ImageError(source, "not an image in a supported format") from error
     except Exception as error:  # So do the decoders, on damaged files.
         raise ImageError(source, f"truncated or unreadable image ({error})") from error
+
+
+def describe_file(source: bytes | Path) -> tuple[int, int, str | None]:
+    """The width, the height and the format of an image that can be decoded."""
+    with _open(source) as image:
+        return image.width, image.height, image.format
 
 
 def _open(source: bytes | Path) -> Image.Image:

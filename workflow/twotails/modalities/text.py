@@ -8,6 +8,7 @@ import numpy as np
 
 from twotails.modalities.base import Modality, Row, UnusableError
 from twotails.modalities.features import NUMBER
+from twotails.modalities.wording import Wording
 
 CARD_CHARACTERS, NEIGHBOUR_CHARACTERS = 2000, 160
 
@@ -18,6 +19,7 @@ class Texts(Modality):
     backbone, encoder = "intfloat/e5-small-v2", "twotails.models.encoders:TextEncoder"
     settings = ("max_tokens",)
     embed_seconds = 0.01
+    surface = Wording("text")
 
     def recognises(self, cell: Any) -> bool:
         return isinstance(cell, str) and not re.fullmatch(NUMBER, cell.strip())

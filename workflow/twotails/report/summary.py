@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from twotails.checks.verdicts import ACTIONS
+from twotails.report.about_test_set import warn_of_test_set
 from twotails.report.findings import describe_findings
 from twotails.store.shelf import Shelf
 from twotails.store.tables.table import Notes
@@ -31,6 +32,7 @@ def summarise(shelf: Shelf) -> list[str]:
     if skipped := len(shelf["skipped"]):
         lines.append(f"{skipped:,} input(s) were left out: see the skipped table.")
     warnings = shelf["examples"].notes["warnings"] + notes["warnings"]
+    warnings += warn_of_test_set(shelf)
     return lines + [f"Warning: {warning}" for warning in warnings]
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from twotails.report.about_test_set import warn_of_test_set
 from twotails.report.findings import with_strays
 from twotails.report.page.cards import build_gallery
 from twotails.report.page.document import render
@@ -30,7 +31,8 @@ def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) ->
     facts = describe_run(record, shelf["examples"].notes, findings, has_proof=bool(proof))
     facts |= describe_examples(judged, shelf.read("confusions"), conflicts, shelf.read("skipped"))
     facts["figures"] = with_time_map(figures, judged, shelf.get("truth").read())
-    facts["proof"] = proof
+    facts["proof"], facts["test_warnings"] = proof, list(warn_of_test_set(shelf))
+    facts["warnings"] = facts["warnings"] + facts["test_warnings"]
     facts["conclusion"] = shelf.get("proof").notes.get("conclusion", "")
 
     listed = first_conflicts(conflicts, judged)

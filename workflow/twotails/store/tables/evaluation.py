@@ -39,7 +39,12 @@ PROOF = declare(
     "proof",
     column("variant", TEXT, "`original`, `relabelled`, `pruned`, `upweighted` or `random_removal`"),
     column("rows", INTEGER, "Training rows, with repeats"),
-    column("metric", TEXT, "`accuracy`, `balanced_accuracy` or `worst_class_accuracy`"),
+    column(
+        "metric",
+        TEXT,
+        "`accuracy`, `balanced_accuracy`, `worst_class_accuracy`, and `accuracy_without_leaks` "
+        "where the test set has any",
+    ),
     column("value", DOUBLE, "On the test set, averaged over seeds"),
     column("low", DOUBLE, "95% interval, over seeds and test examples"),
     column("high", DOUBLE, "Its other end"),
