@@ -1,4 +1,5 @@
 import csv
+import gzip
 import hashlib
 
 import pytest
@@ -103,7 +104,6 @@ def test_json_lines_with_windows_habits_and_gaps(tmp_path, read):
 REFUSED_FILES = {
     "empty.csv": ("", "is empty"),
     "header.csv": ("text,label\n", "no data rows"),
-    "headless.csv": ("good,pos\nbad,neg\nfine,pos\nnice,pos\n", "add a header row"),
     "column.csv": ("text\na\nb\n", "two or more columns"),
     "twice.csv": ("text,label,label\na,b,c\n", "several columns named 'label'"),
     "wide.csv": ("text,label\na,x\nb, c,y\n", "line 3 has 3 cells"),
@@ -116,7 +116,12 @@ REFUSED_FILES = {
     ),
     "cut.jsonl": ('{"text": "a", "label": 0}\n{"text": ', "line 2 is not valid JSON"),
     "cut.parquet": ("PAR1", "cannot be read as Parquet"),
-    "book.xlsx": ("PK", "saved as .csv"),
+    "book.xlsx": ("PK", "cannot be read as a workbook"),
+    "data.zip": ("PK", "Unpack it"),
+    "cut.csv.gz": (gzip.compress(CLEAN.encode())[:-20], "cannot be unpacked"),
+    "cut.arrow": ("ARROW1", "cannot be read as Arrow"),
+    "cut.npz": ("PK", "is damaged"),
+    "cut.json": ('[{"text": "a",\n', "is not valid JSON"),
 }
 
 

@@ -8,7 +8,9 @@ from joblib import cpu_count
 
 from twotails.cli.options import in_flags, to_config
 from twotails.config.experiment import Config
+from twotails.data.dataset import Dataset
 from twotails.data.ingest import read_dataset
+from twotails.data.readers.wording import name_some
 from twotails.data.sources import check_sources
 from twotails.progress import log
 from twotails.report.description import describe_data
@@ -31,12 +33,22 @@ def run(arguments: argparse.Namespace) -> None:
             "kind": dataset.kind,
             "test_examples": tests,
             "unused_columns": dataset.unused_columns,
+            "preview": dataset.preview,
         }
         print(json.dumps(found | reading, indent=2))
     else:
         print(*describe_data(labels, dataset.skipped, reading), sep="\n")
+        print(*_show_reading(dataset), sep="\n")
         print(
             estimate_time(
                 experiment, kind=dataset.kind, examples=len(labels), tests=tests, cores=cpu_count()
             )
         )
+
+
+def _show_reading(dataset: Dataset) -> list[str]:
+    """Quoted, so that no control character reaches the terminal."""
+    lines = ["The first examples, as id, label and input:"]
+    lines += [f"  {r['example_id']!r}  {r['label']!r}  {r['input']!r}" for r in dataset.preview]
+    unused = dataset.unused_columns
+    return lines + [f"Columns that are not used: {name_some(unused, most=30)}"] * bool(unused)

@@ -20,7 +20,9 @@ COLUMN_FLAGS = {
     "truth_column": "the right labels, only to measure the verdicts",
 }
 DATA_FLAGS = (*COLUMN_FLAGS, "file_root", "literal_labels", "test", "limit", "first")
-RARE_DATA_KEYS = ("missing_labels", "encoding", "minus_one_is_class", "class_level")
+RARE_DATA_KEYS = (
+    *("missing_labels", "encoding", "minus_one_is_class", "class_level", "header", "worksheet"),
+)
 EXPORT_FLAGS = ("to", "decisions", "cut", "accept_rest", "drop", "links", "overwrite", "merge")
 
 

@@ -10,7 +10,7 @@ from twotails.config.names import DataName
 
 class Data(Settings):
     path: str | None = None
-    """An image folder, a table, or a folder of Parquet shards."""
+    """Class folders, a table, or a folder of tables: see [data.md](data.md)."""
     name: DataName | None = None
     """Instead of `path`: `digits`, `cifar10`, `cifar100`, `mnist`, `fashion_mnist`, `sst2`, or
     `cifar10+mnist` (four classes of each under shared labels)."""
@@ -19,7 +19,8 @@ class Data(Settings):
     test_share: float = Field(0.0, ge=0, lt=1)
     """Where there is no test set, hold out this share of the data as one."""
     label_column: str | None = None
-    """The labels to audit. Like the inputs and ids, they are detected where that is unambiguous."""
+    """The labels to audit, or one-hot columns as `A,B,C`. Like the inputs and ids, they are
+    detected where that is unambiguous."""
     image_column: str | None = None
     """Images, or their paths relative to the table."""
     text_column: str | None = None
@@ -56,6 +57,10 @@ class Data(Settings):
     """Take each label as one class, even if it looks like several, a measurement or `no_label`."""
     class_level: PositiveInt | None = None
     """Which level of folders names the classes, if it is misdetected: 1 for those in `path`."""
+    header: bool | None = None
+    """Whether the first row of a CSV, TSV or workbook names the columns, if that is misdetected."""
+    worksheet: str | None = None
+    """The sheet of a workbook that holds the examples, where several could."""
     encoding: str | None = None
     """The encoding of a CSV, TSV or JSON Lines file, such as `cp1250`, if it is misdetected."""
     first: PositiveInt | None = None

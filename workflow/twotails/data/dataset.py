@@ -21,3 +21,5 @@ class Dataset:
     linked_files: list[str]
     """The image files that a table points to, whether or not they could be read."""
     unused_columns: list[str]
+    preview: list[dict[str, str]]
+    """The first few examples as they were read: `example_id`, `input` and `label`."""

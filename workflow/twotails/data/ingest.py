@@ -16,6 +16,7 @@ from twotails.data.readers.listing import Listing
 from twotails.data.readers.scan import Scan, scan
 from twotails.data.readers.selection import narrow, select
 from twotails.data.readers.splits import Splits, open_splits
+from twotails.data.readers.wording import printable
 from twotails.errors import UserError
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.data import EXAMPLES, INPUTS, SKIPPED
@@ -70,15 +71,17 @@ def _read(
     elif settings.test_share:
         test.layout.append("`test_share` is not used, since there is a test set")
 
+    warnings = data.warnings + describe_odd_classes(data.examples["label"]) + test.warnings
     return Dataset(
         kind=listing.kind,
         examples=_as_examples(data.examples),
         test_examples=_as_examples(test.examples),
         skipped=pd.concat([data.skipped, _mark_as_test(test.skipped)], ignore_index=True),
-        layout=data.layout + [f"Test set: {line}" for line in test.layout],
-        warnings=data.warnings + describe_odd_classes(data.examples["label"]) + test.warnings,
+        layout=list(map(printable, data.layout + [f"Test set: {line}" for line in test.layout])),
+        warnings=list(map(printable, warnings)),
         linked_files=[] if listing.is_sorted_by_class else data.files + test.files,
         unused_columns=listing.unused_columns,
+        preview=data.preview,
     )
 
 
@@ -86,7 +89,7 @@ def _scan_test(listing: Listing, data: Scan, settings: Data, inputs: Stored | No
     if settings.classes:
         listing = replace(listing, rows=listing.rows[listing.rows["label"].isin(settings.classes)])
     listing = select(listing, settings).keeping_classes(set(data.examples["label"]))
-    test = scan(listing, inputs)
+    test = scan(listing, inputs, data.levels)
     if test.examples.empty:
         causes = test.skipped["reason"].mode()
         cause = f"most often: {causes[0]}" if len(causes) else "it is empty"

@@ -1,22 +1,20 @@
 """Images as uint8 arrays of one size."""
 
-import io
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from twotails.modalities.pictures import decode_image, image_source
+from twotails.modalities.pictures import ImageSource, decode_image, image_source, open_image
 from twotails.store.stored import Stored
 
 LARGEST_AUTOMATIC_SIDE = 64
 ROWS_AT_ONCE = 256
 
 
-def to_pixels(source: bytes | Path, *, side: int, channels: int) -> np.ndarray:
+def to_pixels(source: ImageSource, *, side: int, channels: int) -> np.ndarray:
     """Shape (side, side, channels). The whole image is kept: a crop could cut off its subject."""
     image = decode_image(source).convert("L" if channels == 1 else "RGB")
     resized = image.resize((side, side), Image.Resampling.BICUBIC)
@@ -38,12 +36,12 @@ def usual_shape(inputs: Stored) -> tuple[int, int]:
     sides, is_grey = [], True
     for sources in _sources(inputs):
         for source in sources:
-            with Image.open(io.BytesIO(source) if isinstance(source, bytes) else source) as image:
+            with open_image(source) as image:
                 sides.append(max(image.size))
                 is_grey &= Image.getmodebase(image.mode) == "L" and image.mode != "P"
     return int(np.clip(np.median(sides), 4, LARGEST_AUTOMATIC_SIDE)), 1 if is_grey else 3
 
 
-def _sources(inputs: Stored) -> Iterator[list[bytes | Path]]:
+def _sources(inputs: Stored) -> Iterator[list[ImageSource]]:
     for batch in inputs.batches(ROWS_AT_ONCE):
         yield [image_source(row) for row in batch.to_pylist()]

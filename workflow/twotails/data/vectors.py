@@ -11,18 +11,28 @@ from twotails.store.stored import Stored
 from twotails.store.tables.vectors import to_matrix
 
 ROWS_AT_ONCE = 4096
-FEW_DIMENSIONS = 16
+FEW_DIMENSIONS, ALIKE = 16, 1e-3
 SAMPLED_ROWS, EXTREME_TIMES_USUAL = 5000, 30
 
 
 def find_extremes(data: Stored) -> np.ndarray:
     """Which embeddings lie so far out that they would drag the mean, and so every other one."""
-    step = -(-len(data) // SAMPLED_ROWS)
-    middle = np.median(np.vstack([batch[::step].copy() for batch in _read(data)]), axis=0)
+    middle = np.median(_sample(data), axis=0)
     distances = np.concatenate([np.linalg.norm(batch - middle, axis=1) for batch in _read(data)])
     # Copies of one embedding may be most of the data, and all lie at the middle.
     away = distances[distances > 0]
     return distances > EXTREME_TIMES_USUAL * np.median(away) if len(away) else distances > 0
+
+
+def describe_sameness(data: Stored) -> list[str]:
+    """As when the backbone sees nothing in the inputs."""
+    sample = _sample(data)
+    middle = np.median(sample, axis=0)
+    spread = np.quantile(np.linalg.norm(sample - middle, axis=1), 0.9)
+    return [
+        "The embeddings are all alike, so they cannot tell the classes apart. Check the inputs "
+        "with `twotails check`."
+    ] * bool(spread <= ALIKE * np.linalg.norm(middle))
 
 
 def describe_extremes(ids: list[str]) -> list[str]:
@@ -49,6 +59,11 @@ def vector_batches(data: Stored, test: Stored, is_extreme: np.ndarray) -> Iterat
             # Here a vector's length matters; one more coordinate turns it into an angle.
             centred = np.column_stack([centred, np.full(len(centred), 2 * radius)])
         yield centred_unit_length(centred, np.zeros(1)) * np.float32(centred.shape[1] ** 0.5)
+
+
+def _sample(data: Stored) -> np.ndarray:
+    step = -(-len(data) // SAMPLED_ROWS)
+    return np.vstack([batch[::step].copy() for batch in _read(data)])
 
 
 def _read(table: Stored) -> Iterator[np.ndarray]:

@@ -5,9 +5,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from twotails.modalities.base import Modality, Row, TooLargeError, UnusableError
+from twotails.modalities.levels import is_deep, own_levels
 from twotails.modalities.looks import Looks
 from twotails.modalities.pictures import (
     ImageError,
@@ -16,11 +18,13 @@ from twotails.modalities.pictures import (
     decode_image,
     image_source,
     is_image_name,
+    load_image,
 )
 from twotails.store.files import hash_file
 
 URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
 CARD_SIDE, NEIGHBOUR_SIDE = 192, 64
+BLANK_CONTRAST = 4
 
 
 class Images(Modality):
@@ -40,15 +44,18 @@ class Images(Modality):
         if not isinstance(content, bytes | Path):
             raise UnusableError("missing image: the cell holds no image or path")
         try:
-            decode_image(content)
+            image = load_image(content)
         except ImageTooLargeError as error:
             raise TooLargeError(error.reason) from error
         except ImageError as error:
             where = f": {content}" if isinstance(content, Path) else ""
             raise UnusableError(error.reason + where) from error
+        row: Row = own_levels(image)._asdict() if is_deep(image) else {}
+        if not row:
+            row["is_blank"] = np.ptp(np.ravel(image.convert("L").getextrema())) <= BLANK_CONTRAST
         if isinstance(content, Path):
-            return {"content_hash": hash_file(content), "path": str(content)}
-        return {"content_hash": hashlib.sha256(content).hexdigest(), "image": content}
+            return row | {"content_hash": hash_file(content), "path": str(content)}
+        return row | {"content_hash": hashlib.sha256(content).hexdigest(), "image": content}
 
     def preview(self, row: Row, *, is_card: bool) -> str:
         try:

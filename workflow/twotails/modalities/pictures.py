@@ -5,27 +5,29 @@ import io
 import warnings
 from contextlib import suppress
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
 
 from twotails.errors import UserError
+from twotails.modalities.levels import Levels, is_deep, to_eight_bits
 
 MAX_PIXELS = 80_000_000
 MAX_BYTES = 250_000_000
 
 # Named one by one, since Pillow would hand some other formats to an outside program.
-FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "JPEG2000", "AVIF")
+FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "JPEG2000", "AVIF", "HEIF")
 IMAGE_SUFFIXES = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".gif", ".tif", ".tiff"),
-    *(".ppm", ".pgm", ".pbm", ".pnm", ".jp2", ".avif"),
+    *(".ppm", ".pgm", ".pbm", ".pnm", ".jp2", ".avif", ".heic", ".heif"),
     # Not decoded, but known as pictures so that each is listed as skipped.
-    *(".heic", ".heif", ".jxl", ".svg", ".dcm", ".dng", ".cr2", ".nef", ".psd"),
+    *(".jxl", ".svg", ".dcm", ".dng", ".cr2", ".nef", ".psd"),
 }
 GREY_MODES = ("1", "L", "LA")
 LOSSLESS_UP_TO_SIDE = 16
 
+register_heif_opener()
 # Broken EXIF is ignored and the size limit is our own. A local filter would not be thread-safe.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -41,16 +43,41 @@ class ImageTooLargeError(ImageError):
     """Stops a run, whereas a damaged image is only skipped."""
 
 
-def image_source(row: dict[str, Any]) -> bytes | Path:
+class DeepImage(NamedTuple):
+    """One of more than 8 bits, with the levels of its data set."""
+
+    content: bytes | Path
+    levels: Levels
+
+
+ImageSource = bytes | Path | DeepImage
+
+
+def image_source(row: dict[str, Any]) -> ImageSource:
     """What `decode_image` takes, from a row of the inputs table."""
-    return row["image"] if isinstance(row.get("image"), bytes) else Path(row["path"])
+    content = row["image"] if isinstance(row.get("image"), bytes) else Path(row["path"])
+    if (white := row.get("white")) is None or white != white:
+        return content
+    return DeepImage(content, Levels(row["black"], white))
 
 
-def decode_image(source: bytes | Path, least_side: int | None = None) -> Image.Image:
+def open_image(source: ImageSource) -> Image.Image:
+    """Reads only the header."""
+    return _open(source.content if isinstance(source, DeepImage) else source)
+
+
+def decode_image(source: ImageSource, least_side: int | None = None) -> Image.Image:
     """The first frame, upright, in mode "L" if it is stored as grey and "RGB" otherwise.
 
     With `least_side`, a JPEG is shrunk towards that as it is decoded, which is much quicker.
     """
+    content, levels = source if isinstance(source, DeepImage) else (source, None)
+    image = load_image(content, least_side)
+    return to_eight_bits(image, levels) if is_deep(image) else image
+
+
+def load_image(source: bytes | Path, least_side: int | None = None) -> Image.Image:
+    """As `decode_image`, but a deep image keeps its values."""
     try:
         with _open(source) as image:
             if image.width * image.height > MAX_PIXELS:
@@ -60,7 +87,7 @@ def decode_image(source: bytes | Path, least_side: int | None = None) -> Image.I
             image.load()
             with suppress(Exception):  # Broken EXIF raises errors of many types.
                 ImageOps.exif_transpose(image, in_place=True)
-            return _to_grey_or_rgb(image)
+            return image.copy() if is_deep(image) else _to_grey_or_rgb(image)
     except (ImageError, MemoryError):
         raise
     except Image.DecompressionBombError as error:
@@ -73,9 +100,9 @@ def decode_image(source: bytes | Path, least_side: int | None = None) -> Image.I
         raise ImageError(source, f"truncated or unreadable image ({error})") from error
 
 
-def describe_file(source: bytes | Path) -> tuple[int, int, str | None]:
+def describe_file(source: ImageSource) -> tuple[int, int, str | None]:
     """The width, the height and the format of an image that can be decoded."""
-    with _open(source) as image:
+    with open_image(source) as image:
         return image.width, image.height, image.format
 
 
@@ -89,22 +116,11 @@ def _open(source: bytes | Path) -> Image.Image:
 
 
 def _to_grey_or_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
-        return _to_eight_bits(image)
     mode = "L" if image.mode in GREY_MODES else "RGB"
     if image.has_transparency_data:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
     return image.convert(mode)
-
-
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips at 255, which turns a 16-bit picture white."""
-    values = np.nan_to_num(np.asarray(image, dtype=np.float32))
-    brightest = float(values.max())
-    usual_whites = (1, 255, 65_535) if image.mode == "F" else (65_535,)
-    white = next((level for level in usual_whites if brightest <= level), brightest)
-    return Image.fromarray(np.rint(values.clip(0) * (255 / white)).astype(np.uint8))
 
 
 def data_uri(image: Image.Image, side: int, *, quality: int) -> str:

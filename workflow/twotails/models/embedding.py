@@ -25,7 +25,7 @@ def embed_inputs(
 ) -> np.ndarray:
     """Shape (rows of `inputs` or of `span`, dimensions)."""
     cache = cache.of(encoder.identity)
-    wanted = inputs.read(["content_hash"])["content_hash"]
+    wanted = pd.Series(map(_key, inputs.arrow(["content_hash", "black", "white"]).to_pylist()))
     codes, hashes = pd.factorize(wanted if span is None else wanted.iloc[span])
     features, missing = np.zeros((0, 0), dtype=np.float32), set(hashes)
 
@@ -43,14 +43,18 @@ def embed_inputs(
         log.info("%s to embed, %s in the cache", *counts)
     progress, size = Progress("embedded", len(missing)), encoder.rows_per_piece
     for batch in inputs.batches(size, span=span) if missing else ():
-        new = {
-            row["content_hash"]: row for row in batch.to_pylist() if row["content_hash"] in missing
-        }
+        new = {_key(row): row for row in batch.to_pylist() if _key(row) in missing}
         if new:
             found = _encode(encoder, list(new.values()), progress)
             cache.add(list(new), found)
             keep(hashes.get_indexer(list(new)), found)
     return features[codes]
+
+
+def _key(row: dict) -> str:
+    """A deep image looks different at other levels."""
+    levels = "" if row["white"] is None else f" {row['black']} {row['white']}"
+    return row["content_hash"] + levels
 
 
 def _encode(encoder: Encoder, rows: list[dict], progress: Progress) -> np.ndarray:

@@ -7,7 +7,12 @@ from twotails.config.model import Model
 from twotails.data.packing import Packing
 from twotails.data.pixels import pixel_batches, usual_shape
 from twotails.data.texts import text_batches
-from twotails.data.vectors import describe_extremes, find_extremes, vector_batches
+from twotails.data.vectors import (
+    describe_extremes,
+    describe_sameness,
+    find_extremes,
+    vector_batches,
+)
 from twotails.modalities.registry import modality_of
 from twotails.store.stored import Stored
 
@@ -25,6 +30,7 @@ def feed(model: Model, inputs: DataAndTest, features: DataAndTest | None, thread
         is_extreme = find_extremes(data)
         extremes, batches = ids[is_extreme].tolist(), vector_batches(data, test, is_extreme)
         warnings = data.notes.get("warnings", []) + describe_extremes(extremes)
+        warnings += describe_sameness(data)
         return packing(batches, "features", warnings=warnings, extremes=extremes)
     if modality.form == "pixels":
         side, channels = usual_shape(data)

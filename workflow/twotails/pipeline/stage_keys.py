@@ -26,7 +26,7 @@ _VOG = ("vog.label", "vog.window", "vog.batch_size")
 
 STAGES = {
     "download_data": Stage(("data.name", "data.cscore_column", "data_dir")),
-    "ingest": Stage(("data", "data_dir", "data_stamp")),
+    "ingest": Stage(("data", "data_dir", "data_stamp"), revision=2),
     "describe_data": Stage((*_PHASES, "model", "seeds", "self_check", "second_split")),
     "download_model": Stage(("model.name", "model.backbone"), revision=2),
     "embed": Stage(("device", *_BACKBONE), revision=2),

@@ -10,6 +10,8 @@ import pandas as pd
 
 from twotails.config.data import Data
 from twotails.data.readers.delimited import DelimitedSheet
+from twotails.data.readers.encoding import TextFile
+from twotails.data.readers.formats import WORKBOOKS, open_file
 from twotails.data.readers.names import plain
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError, suggest
@@ -61,7 +63,11 @@ def read_decisions(path: Path, verdicts: pd.DataFrame) -> dict[str, Decision]:
 def _read_rows(path: Path) -> Iterator[Row]:
     if not path.is_file():
         raise UserError(f"{path} is not a file. Download the decisions from the report.")
-    sheet = DelimitedSheet(path, Data(label_column="decision"))
+    settings = Data(label_column="decision", header=True)
+    is_workbook = path.suffix.lower() in WORKBOOKS
+    sheet = (
+        open_file(path, settings) if is_workbook else DelimitedSheet(TextFile(path, None), settings)
+    )
     names = [plain(name) for name in sheet.columns]
     for field in Row._fields:
         if names.count(plain(field)) > 1:

@@ -2,12 +2,45 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
+from statistics import median
 
 import pandas as pd
 
+from twotails.data.readers.limits import MOST_CLASSES
+from twotails.data.readers.profile import is_number
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
+
+FEW_VALUES, FEW_EXAMPLES = 20, 10
+
+
+def check_class_count(labels: set[str], where: str) -> None:
+    if len(labels) > MOST_CLASSES:
+        raise UserError(
+            f"{where} holds {len(labels):,} different values, and the limit is {MOST_CLASSES:,} "
+            "classes. Check `label_column`. Regression is not supported."
+        )
+
+
+def check_for_measurements(counts: Counter[str], where: str) -> list[str]:
+    """Refuses a continuous target, and gives a warning where the labels only might be one."""
+    numbers = pd.to_numeric(
+        pd.Series([label.replace(",", ".") for label in counts if is_number(label)], dtype=object),
+        errors="coerce",
+    ).dropna()
+    if len(numbers) <= max(FEW_VALUES, 0.9 * len(counts)):
+        return []
+    are_whole = not (numbers % 1).any()
+    if are_whole and numbers.min() <= max(1, numbers.max() / 30) < len(numbers) / 5:
+        return []  # Classes that are counted from 0 or 1, perhaps with gaps.
+    seems = f"{where} holds {len(counts):,} different numbers, such as {name_some([*counts][:3])}"
+    if are_whole and median(counts.values()) >= FEW_EXAMPLES:
+        return [f"{seems}. Each is read as a class. If they are measurements, group them first."]
+    raise UserError(
+        f"{seems}, so it seems to be a measurement, and regression is not supported. Group it "
+        "into classes, or choose another `label_column`. If they are classes, set `literal_labels`."
+    )
 
 
 def require_two_classes(origin: str, examples: pd.DataFrame, skipped: pd.DataFrame) -> None:

@@ -1,13 +1,14 @@
 """Which column of a table plays which role."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import partial
 
 from twotails.config.data import Data
 from twotails.data.readers import names
 from twotails.data.readers.files import Files
 from twotails.data.readers.inputs import Inputs, detect_inputs
-from twotails.data.readers.label_column import label_by_name, left_over_label, no_label
+from twotails.data.readers.label_column import labels_by_name, left_over_label, no_label
 from twotails.data.readers.sheet import Sheet
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError, suggest
@@ -26,44 +27,59 @@ class Columns:
     of: dict[str, str]
     """The column for each role that has one."""
     inputs: list[str]
+    one_hot: list[str] = field(default_factory=list)
+    """Where the labels have a column for each class. The first stands for them in `of`."""
+
+    @property
+    def labels(self) -> list[str]:
+        return self.one_hot or [self.of["label"]]
 
     def describe(self) -> str:
-        roles = [f"{role} = {self.of[role]!r}" for role in ROLES[:5] if role in self.of]
-        return "Columns: " + ", ".join([f"{self.kind} = {name_some(self.inputs)}", *roles])
+        label = "one-hot labels" if self.one_hot else "label"
+        named = {self.kind: self.inputs, label: self.labels}
+        named |= {role: [self.of[role]] for role in ROLES[1:5] if role in self.of}
+        return "Columns: " + ", ".join(f"{key} = {name_some(each)}" for key, each in named.items())
 
     def unused(self, sheet: Sheet) -> list[str]:
-        used = {*self.of.values(), *self.inputs}
+        used = {*self.of.values(), *self.inputs, *self.one_hot}
         return [name for name in sheet.columns if name not in used]
 
 
 def choose_columns(sheet: Sheet, settings: Data) -> Columns:
     chosen = {
         role: require_column(sheet, wanted, f"{role}_column")
-        for role in ROLES
+        for role in ROLES[1:]
         if (wanted := getattr(settings, f"{role}_column"))
     }
-    return _detect_the_rest(sheet, chosen, _named_inputs(sheet, settings), settings)
+    labels = []
+    if wanted := settings.label_column:
+        parts = [wanted] if _find(sheet, wanted) else wanted.split(",")
+        labels = [name for part in parts for name in _named(sheet, "label_column", part.strip())]
+    return _detect_the_rest(sheet, labels, chosen, _named_inputs(sheet, settings), settings)
 
 
 def choose_test_columns(sheet: Sheet, data: Columns, spare: list[str], settings: Data) -> Columns:
     """The data's columns where the test set has them. The data left the `spare` ones unused."""
     chosen = {role: name for role, wanted in data.of.items() if (name := _find(sheet, wanted))}
-    if "label" in data.of and "label" not in chosen:
+    labels = []
+    if chosen.pop("label", None):
+        labels = [require_column(sheet, name, "label_column") for name in data.labels]
+    elif "label" in data.of:
         # Test sets often come without labels, and what is left in them is then something else.
-        others = [name for name in sheet.columns if name not in (*spare, *chosen.values())]
-        label = chosen.get("truth") or _find(sheet, "label") or label_by_name(sheet, others)
-        if not label:
+        taken = {*spare, *chosen.values(), *data.inputs}
+        label = chosen.get("truth") or _find(sheet, "label")
+        others = [name for name in sheet.columns if name not in taken]
+        if not (labels := [label] if label else labels_by_name(sheet, others)):
             raise UserError(
                 f"{sheet.origin} has no column {data.of['label']!r}, so it seems to be unlabelled. "
                 "Name its labels as they are named in the data."
             )
-        chosen["label"] = label
     found = [name for wanted in data.inputs if (name := _find(sheet, wanted))]
     inputs = Inputs(data.kind, found) if found and len(found) == len(data.inputs) else None
     if not inputs and len(data.inputs) > 1:
         lacking = name_some(name for name in data.inputs if not _find(sheet, name))
         raise UserError(f"{sheet.origin} lacks the columns {lacking}. Give it those of the data.")
-    return _detect_the_rest(sheet, chosen, inputs, settings)
+    return _detect_the_rest(sheet, labels, chosen, inputs, settings)
 
 
 def require_column(sheet: Sheet, wanted: str, setting: str) -> str:
@@ -82,14 +98,14 @@ def _find(sheet: Sheet, wanted: str) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def _named_inputs(sheet: Sheet, settings: Data) -> Inputs | None:
-    def named(setting: str, wanted: str) -> list[str]:
-        is_pattern = "*" in wanted and wanted not in sheet.place_of
-        matches = (
-            [name for name in sheet.columns if fnmatchcase(name, wanted)] if is_pattern else []
-        )
-        return matches or [require_column(sheet, wanted, setting)]
+def _named(sheet: Sheet, setting: str, wanted: str) -> list[str]:
+    is_pattern = "*" in wanted and wanted not in sheet.place_of
+    matches = [name for name in sheet.columns if fnmatchcase(name, wanted)] if is_pattern else []
+    return matches or [require_column(sheet, wanted, setting)]
 
+
+def _named_inputs(sheet: Sheet, settings: Data) -> Inputs | None:
+    named = partial(_named, sheet)
     if patterns := settings.feature_columns:
         found = {name: None for wanted in patterns for name in named("feature_columns", wanted)}
         return Inputs("table", list(found))
@@ -105,26 +121,26 @@ def _named_inputs(sheet: Sheet, settings: Data) -> Inputs | None:
 
 
 def _detect_the_rest(
-    sheet: Sheet, chosen: dict[str, str], inputs: Inputs | None, settings: Data
+    sheet: Sheet, labels: list[str], chosen: dict[str, str], inputs: Inputs | None, settings: Data
 ) -> Columns:
     def free() -> list[str]:
-        taken = {*chosen.values(), *(inputs.columns if inputs else ())}
+        taken = {*labels, *chosen.values(), *(inputs.columns if inputs else ())}
         return [name for name in sheet.columns if name not in taken]
 
-    if "label" not in chosen and (label := label_by_name(sheet, free())):
-        chosen["label"] = label
+    labels = labels or labels_by_name(sheet, free())
     if "id" not in chosen:
         plain = {names.plain(name): name for name in reversed(free())}
         if ids := [plain[name] for name in names.ID_NAMES if name in plain]:
             chosen["id"] = ids[0]
-    if "label" not in chosen:
+    if not labels:
         if not (label := left_over_label(sheet, free())):
             raise no_label(sheet)
-        chosen["label"] = label
+        labels = [label]
+    chosen["label"] = labels[0]
     if inputs and len(inputs.columns) > 1:  # A pattern may match the labels, too.
-        kept = [name for name in inputs.columns if name != chosen["label"]]
+        kept = [name for name in inputs.columns if name not in labels]
         inputs = inputs._replace(columns=kept) if inputs.kind != "pair" else inputs
     inputs = inputs or detect_inputs(
         sheet, free(), chosen.get("id"), Files(sheet, settings.file_root)
     )
-    return Columns(inputs.kind, chosen, inputs.columns)
+    return Columns(inputs.kind, chosen, inputs.columns, labels if len(labels) > 1 else [])

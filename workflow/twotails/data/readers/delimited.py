@@ -2,52 +2,68 @@
 
 import csv
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
+from itertools import islice
 
 from twotails.config.data import Data
-from twotails.data.readers.dialect import DELIMITERS, detect_dialect
+from twotails.data.readers.dialect import (
+    DELIMITERS,
+    SAMPLE_CHARACTERS,
+    SAMPLE_LINES,
+    detect_dialect,
+)
 from twotails.data.readers.encoding import TextFile
-from twotails.data.readers.sheet import MAX_CELL_CHARACTERS, Sheet
+from twotails.data.readers.header import NO_HEADER, name_columns
+from twotails.data.readers.limits import MAX_CELL_CHARACTERS
+from twotails.data.readers.sheet import Row, Sheet
 from twotails.errors import UserError
 
 
 class DelimitedSheet(Sheet):
-    def __init__(self, path: Path, settings: Data) -> None:
-        super().__init__(path)
-        self.file = TextFile(path, settings.encoding)
-        self.dialect = detect_dialect(self.file, settings.label_column)
-        _, self.header = next(self._records())
-        self.columns = [
-            name.strip() or f"column {number}" for number, name in enumerate(self.header, start=1)
-        ]
+    def __init__(self, file: TextFile, settings: Data) -> None:
+        super().__init__(path := file.path)
+        self.file = file
+        self.dialect = detect_dialect(self.file, settings)
+        self.columns, self.header = name_columns(self._first_rows(), path, settings)
         separators = DELIMITERS[self.dialect.delimiter]
         self.layout = [f"Table in {path.name}, {self.file.encoding}, separated by {separators}"]
-        if self.dialect.lines_above_header:
+        if not self.header:
+            self.layout.append(NO_HEADER)
+        elif self.dialect.lines_above_header:
             self.layout.append(f"The header is on line {self.dialect.lines_above_header + 1}")
         if not self.dialect.has_quoting:
             self.layout.append("Quotation marks are read as text")
         self.warnings = self.file.warnings
 
-    def rows(self, columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    def rows(self, columns: list[str]) -> Iterator[Row]:
         places = [self.place_of[name] for name in columns]
         width = len(self.columns)
         for line, cells in self._records():
             if cells == self.header:  # It recurs in files that were joined.
                 continue
-            if "".join(cells[width:]).strip():
+            if len(cells) != width and "".join(cells[width:]).strip():
                 raise UserError(
                     f"{self.origin}: line {line} has {len(cells)} cells, and the header has "
                     f"{width}. Put quotes around cells that hold the separator."
                 )
             cells += [""] * (width - len(cells))
-            yield tuple(cells[place] for place in places)
+            yield tuple(map(cells.__getitem__, places))
 
-    def to_arrow(self) -> pa.Table:
-        columns = zip(*self.rows(self.columns), strict=True)
-        return pa.table([pa.array(cells, pa.string()) for cells in columns], names=self.columns)
+    def count(self, most: int | None = None) -> int:
+        rows = (1 for _, cells in self._records() if cells != self.header)
+        return sum(islice(rows, most))
+
+    def _first_rows(self) -> list[list[str]]:
+        rows: list[list[str]] = []
+        length = 0
+        try:
+            for _, cells in islice(self._records(), SAMPLE_LINES):
+                rows.append(cells)
+                if (length := length + sum(map(len, cells))) > SAMPLE_CHARACTERS and len(rows) > 2:
+                    break
+        except UserError:
+            if not rows:  # Any other fault is reported when its row is read, if it is.
+                raise
+        return rows
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         """The rows that are not empty, each with the line on which it starts."""
@@ -55,7 +71,7 @@ class DelimitedSheet(Sheet):
         line = first_line = self.dialect.lines_above_header + 1
         try:
             for cells in reader:
-                if any(map(str.strip, cells)):
+                if cells and (cells[0].strip() or any(map(str.strip, cells))):
                     yield line, cells
                 line = first_line + reader.line_num
         except csv.Error as error:

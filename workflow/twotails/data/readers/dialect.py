@@ -2,21 +2,21 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from twotails.data.readers import names
+from twotails.config.data import Data
 from twotails.data.readers.encoding import TextFile
-from twotails.data.readers.sheet import MAX_CELL_CHARACTERS
+from twotails.data.readers.header import find_first_row
+from twotails.data.readers.limits import MAX_CELL_CHARACTERS, MOST_EXAMPLES, require_few_columns
 from twotails.errors import UserError
 
 DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
-SAMPLE_LINES = 200
-MOST_TITLE_LINES = 30
+SAMPLE_LINES, SAMPLE_CHARACTERS = 200, 2_000_000
+MORE_LINES_FOR_QUOTES, MOST_LINES_FOR_QUOTES = 10_000, MOST_EXAMPLES
 QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
 csv.field_size_limit(MAX_CELL_CHARACTERS)
@@ -40,15 +40,17 @@ class Dialect:
         )
 
 
-def detect_dialect(file: TextFile, label_column: str | None) -> Dialect:
+def detect_dialect(file: TextFile, settings: Data) -> Dialect:
     """`csv.Sniffer` is misled by titles, and by the commas and apostrophes of ordinary prose."""
-    head = list(islice(file.lines(), SAMPLE_LINES))
+    head, length = [], 0
+    for line in islice(file.lines(), SAMPLE_LINES):
+        head.append(line)
+        if (length := length + len(line)) > SAMPLE_CHARACTERS:
+            break
     if not any(line.strip() for line in head):
         raise UserError(f"{file.path} is empty. Point to a table with examples.")
-    label_names = {"label", names.plain(label_column or "label")}
-    readings = [
-        reading for delimiter in DELIMITERS if (reading := _try(head, delimiter, label_names))
-    ]
+    require_few_columns(file.path, max(map(head[0].count, DELIMITERS)) + 1)
+    readings = [reading for delimiter in DELIMITERS if (reading := _try(head, delimiter, settings))]
     if not readings:
         raise UserError(
             f"{file.path} has no header with two or more columns. Give it a column of inputs and "
@@ -56,27 +58,22 @@ def detect_dialect(file: TextFile, label_column: str | None) -> Dialect:
         )
     _, dialect = max(readings, key=lambda reading: reading[0])
     if dialect.delimiter == "\t":
-        return replace(dialect, has_quoting=_tsv_has_quoting(file, dialect))
+        most = settings.first + MORE_LINES_FOR_QUOTES if settings.first else MOST_LINES_FOR_QUOTES
+        return replace(dialect, has_quoting=_tsv_has_quoting(file, dialect, most))
     return dialect
 
 
-def _try(head: list[str], delimiter: str, label_names: set[str]) -> tuple[tuple, Dialect] | None:
+def _try(head: list[str], delimiter: str, settings: Data) -> tuple[tuple, Dialect] | None:
     """The header that this delimiter gives, and a score for how well the lines below fit it."""
     rows = [_split(line, delimiter) for line in head]
-    filled = {number: row for number, row in enumerate(rows) if "".join(row).strip()}
-    possible = [n for n, row in filled.items() if sum(bool(cell.strip()) for cell in row) > 1]
-    possible = [number for number in possible if number <= MOST_TITLE_LINES]
-    if not possible:
+    if not (found := find_first_row(rows, settings)):
         return None
-    [(usual_width, _)] = Counter(len(r) for r in filled.values() if len(r) > 1).most_common(1)
-    named = [number for number in possible if _has_usual_names(rows[number], label_names)]
-    full = [number for number in possible if len(rows[number]) >= usual_width]
-    header = (named or full or possible)[0]
-    widths = [len(row) for number, row in filled.items() if number >= header]
+    header, is_named = found
+    widths = [len(row) for row in rows[header:] if "".join(row).strip()]
     fit = widths.count(widths[0]) / len(widths)
     is_spaced = all(cell.startswith(" ") for cell in rows[header][1:])
     dialect = Dialect(delimiter, header, has_space_after_delimiter=is_spaced)
-    return (bool(named), fit, -header), dialect
+    return (is_named, fit, -header), dialect
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -85,14 +82,9 @@ def _split(line: str, delimiter: str) -> list[str]:
     return []
 
 
-def _has_usual_names(row: list[str], label_names: set[str]) -> bool:
-    cells = {names.plain(cell) for cell in row if len(cell) < 100}
-    return bool(cells & label_names) or len(cells & names.USUAL_NAMES) > 1
-
-
-def _tsv_has_quoting(file: TextFile, dialect: Dialect) -> bool:
+def _tsv_has_quoting(file: TextFile, dialect: Dialect, most_lines: int) -> bool:
     """Spreadsheets and pandas quote cells in a TSV; GLUE and many scripts write quotes as text."""
-    lines = islice(file.lines(), dialect.lines_above_header, None)
+    lines = islice(file.lines(), dialect.lines_above_header, most_lines)
     header = next(lines)
     is_well_quoted, is_one_line_a_row = True, True
     for line in (line for source in ([header], lines) for line in source if '"' in line):
@@ -102,7 +94,7 @@ def _tsv_has_quoting(file: TextFile, dialect: Dialect) -> bool:
     if is_one_line_a_row:
         return is_well_quoted
     try:  # Quotes may enclose tabs or line breaks, if the whole file can be read that way.
-        for _ in dialect.reader(file.lines()):
+        for _ in islice(dialect.reader(file.lines()), most_lines):
             pass
     except csv.Error:
         return False

@@ -1,10 +1,8 @@
 """The handwritten digits that scikit-learn ships."""
 
-import io
-
 import numpy as np
-from PIL import Image
 
+from twotails.data.readers.arrays import encode_pixels
 from twotails.data.readers.listing import Listing, make_rows
 
 WHITE = 16
@@ -22,12 +20,6 @@ def list_digits() -> Listing:
             example_id=[str(number) for number in range(len(pixels))],
             label=[str(target) for target in digits.target],
         ),
-        load=lambda positions: map(_encode, pixels[positions]),
+        load=lambda positions: map(encode_pixels, pixels[positions]),
         layout=["scikit-learn's handwritten digits, 8x8 grey images"],
     )
-
-
-def _encode(pixels: np.ndarray) -> bytes:
-    encoded = io.BytesIO()
-    Image.fromarray(pixels).save(encoded, "PNG")
-    return encoded.getvalue()

@@ -12,9 +12,9 @@ from twotails.config.data import Data
 from twotails.data.readers.encoding import TextFile
 from twotails.data.readers.files import kind_of_file
 from twotails.data.readers.folder_tree import FolderTree, Parts
+from twotails.data.readers.limits import MAX_CELL_CHARACTERS
 from twotails.data.readers.listing import Listing, make_rows
 from twotails.data.readers.names import is_hidden
-from twotails.data.readers.sheet import MAX_CELL_CHARACTERS
 from twotails.data.readers.wording import name_some, printable
 from twotails.errors import UserError
 from twotails.modalities.base import UnusableError

@@ -26,6 +26,7 @@ def detect_inputs(sheet: Sheet, free: list[str], id_column: str | None, files: F
     """The strongest sign decides: a column's type or name, prose, files, and last plain values."""
     columns = [Profile(sheet, name) for name in free]
     columns = [each for each in columns if not names.mentions(each.name, names.MODEL_OUTPUT_WORDS)]
+    columns = [column for column in columns if not holds_probabilities(column)]
     ids = [Profile(sheet, id_column)] if id_column else []
     own = [column for column in columns if column.name not in sheet.attached]
     found = _plain_inputs(sheet, own, ids) or _texts(own) or _plain_inputs(sheet, columns, [])
@@ -77,7 +78,7 @@ def _kind_of(sheet: Sheet, column: Profile) -> str | None:
     if column.is_numeric:
         return None
     if declared == "features" or column.mostly(MODALITIES["features"].recognises):
-        return None if holds_probabilities(column) else "features"
+        return "features"
     for kind in ("audio", "image", "pair"):
         if kind in MODALITIES and column.mostly(MODALITIES[kind].recognises):
             return kind
@@ -132,7 +133,7 @@ def _named_files(columns: list[Profile], ids: list[Profile], files: Files) -> li
 def _values(columns: list[Profile]) -> list[Inputs]:
     """Several columns of numbers and categories are features. Short text must stand alone."""
     columns = [column for column in columns if not (column.is_nested or column.is_identifier)]
-    phrases = [each for each in columns if each.is_string and each.is_distinct and each.words]
+    phrases = {each: None for each in columns if each.is_string and each.is_distinct and each.words}
     features = [
         column
         for column in columns

@@ -1,19 +1,23 @@
 """Which column of a table holds the labels, where no setting says so."""
 
 from twotails.data.readers import names
+from twotails.data.readers.one_hot import find_one_hot
 from twotails.data.readers.profile import Profile
 from twotails.data.readers.sheet import Sheet
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
 
 
-def label_by_name(sheet: Sheet, free: list[str]) -> str | None:
+def labels_by_name(sheet: Sheet, free: list[str]) -> list[str]:
+    """One column, or a one-hot set."""
     found = [name for name in free if names.plain(name) == "label"] or [
         name
         for name in free
         if (name in sheet.class_names or names.is_label_name(name))
         and not names.mentions(name, names.MODEL_OUTPUT_WORDS)
     ]
+    if one_hot := find_one_hot(sheet, free, found[0] if found else None):
+        return one_hot
     if len(found) > 1:
         raise UserError(
             f"{sheet.origin} is ambiguous: the columns {name_some(found)} could each hold the "
@@ -21,7 +25,7 @@ def label_by_name(sheet: Sheet, free: list[str]) -> str | None:
         )
     if found and names.mentions(found[0], names.TRUTH_WORDS):
         _refuse_rivals(sheet, Profile(sheet, found[0]), free)
-    return found[0] if found else None
+    return found
 
 
 def _refuse_rivals(sheet: Sheet, truth: Profile, free: list[str]) -> None:
@@ -63,5 +67,5 @@ def left_over_label(sheet: Sheet, free: list[str]) -> str | None:
 def no_label(sheet: Sheet) -> UserError:
     return UserError(
         f"{sheet.origin}: no column seems to hold the labels, among {name_some(sheet.columns)}. "
-        "Name it with `label_column`, or add a header row if there is none."
+        "Name it with `label_column`."
     )

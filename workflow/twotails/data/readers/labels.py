@@ -8,7 +8,8 @@ from decimal import Decimal
 from typing import Any
 
 from twotails.config.data import Data
-from twotails.data.readers.multi_label import refuse_joined_labels, single_label
+from twotails.data.readers.classes import check_class_count, check_for_measurements
+from twotails.data.readers.multi_label import check_joined_labels, print_list, unpack_lists
 from twotails.data.readers.sheet import is_blank
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
@@ -46,16 +47,15 @@ def read_labels(
     classes_of_data: set[str] | None = None,
 ) -> Labels:
     """`where` names the file and column. A test set passes the classes of its data."""
-    spelled = [spell(single_label(cell, where)) for cell in cells]
+    spelled = _spell_labels(cells, where, settings)
     counts = Counter(filter(None, spelled))
     missing = {spell(label) for label in settings.missing_labels}
     reason_for: dict[str | None, str] = {None: "empty label"}
     warnings: list[str] = []
-    if class_names:
-        name_of = _name_numbers(counts, class_names, where)
-    else:
-        refuse_joined_labels(set(counts) - missing, where)
-        name_of = _unify_accents(counts)
+    name_of = _name_numbers(counts, class_names, where) if class_names else _unify_accents(counts)
+    if not (class_names or settings.literal_labels) and classes_of_data is None:
+        given = Counter({label: n for label, n in counts.items() if label not in missing})
+        warnings += check_for_measurements(given, where) + check_joined_labels(set(given), where)
     for label, name in name_of.items():
         if label in missing or name in missing:
             reason_for[label] = f"the label {name!r} is listed in `missing_labels`"
@@ -65,7 +65,8 @@ def read_labels(
         if class_names or classes_of_data is not None:
             is_class = not class_names and "-1" in (classes_of_data or ())
         else:
-            is_class, warnings = _judge_minus_one(classes, settings)
+            is_class, doubts = _judge_minus_one(classes, settings)
+            warnings += doubts
         if not is_class:
             reason_for["-1"] = "the label -1 means unlabelled"
     suspects = sorted(label for label in classes if label.strip().casefold() in LOOKS_MISSING)
@@ -76,6 +77,15 @@ def read_labels(
         )
     values = [None if label is None or label in reason_for else name_of[label] for label in spelled]
     return Labels(values, [reason_for.get(label) for label in spelled], warnings)
+
+
+def _spell_labels(cells: list[Any], where: str, settings: Data) -> list[str | None]:
+    written = [cell if isinstance(cell, str) else spell(print_list(cell)) or "" for cell in cells]
+    distinct = set(written)
+    check_class_count(distinct, where)
+    unpacked = unpack_lists(sorted(distinct - {""}), where, is_literal=settings.literal_labels)
+    spelling = {text: spell(unpacked.get(text, text)) for text in distinct}
+    return list(map(spelling.__getitem__, written))
 
 
 def _name_numbers(counts: Counter[str], class_names: list[str], where: str) -> dict[str, str]:

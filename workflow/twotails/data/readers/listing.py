@@ -24,6 +24,8 @@ class Listing:
     vector_length: int = 0
     is_sorted_by_class: bool = False
     unused_columns: list[str] = field(default_factory=list)
+    linked_files: list[str] = field(default_factory=list)
+    """Arrays beside the table that hold its inputs."""
 
     def labelled(self) -> pd.DataFrame:
         return self.rows[self.rows["reason"].isna()]

@@ -1,16 +1,26 @@
 """What a path holds: class folders, or the table files of one or more splits."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from twotails.config.data import Data
+from twotails.data.readers.columns import choose_columns
+from twotails.data.readers.encoding import suffix_of
+from twotails.data.readers.files import Files
 from twotails.data.readers.folder import ClassFolders
-from twotails.data.readers.formats import is_table
-from twotails.data.readers.names import SPLITS, is_hidden, words_of
+from twotails.data.readers.formats import BY_PREFERENCE, READABLE, open_sheet
+from twotails.data.readers.limits import MOST_EXAMPLES
+from twotails.data.readers.loading import load_inputs
+from twotails.data.readers.names import SPLITS, is_hidden, mentions, plain, split_in
 from twotails.errors import UserError
 
 TablesBySplit = dict[str, list[Path]]
 UNNAMED = "unnamed"
+SPLIT_WORDS = {"split", "subset", "set"}
+COMPARED_ROWS = 200
 
 
 def locate(given: str, settings: Data) -> ClassFolders | TablesBySplit:
@@ -23,20 +33,21 @@ def locate(given: str, settings: Data) -> ClassFolders | TablesBySplit:
     is_data = settings.test and given != settings.test
     left_out = Path(str(settings.test)).expanduser().resolve() if is_data else None
     folder = ClassFolders(path, settings, left_out)
-    tables = [table for table in _tables_in(path) if table.resolve() != left_out]
-    if len(folder.tree.class_names()) > 1 or (folder.files and not tables):
-        return folder
-    if not tables:
-        raise UserError(
-            f"{path} holds no images and no table. Point to a folder with a subfolder of images "
-            "for each class, or to a .csv, .tsv, .jsonl or .parquet file."
-        )
+    is_folder = len(folder.tree.class_names()) > 1
+    tables = _tables_in(path, left_out, BY_PREFERENCE[:2] if is_folder else BY_PREFERENCE)
     by_split = defaultdict(list)
     for table in tables:
-        words = words_of(str(table.relative_to(path).with_suffix("")))
-        splits = {SPLITS[word] for word in words if word in SPLITS}
-        by_split[splits.pop() if len(splits) == 1 else UNNAMED].append(table)
-    return dict(by_split)
+        by_split[_split_of(table.relative_to(path))].append(table)
+    if is_folder and not (tables and _table_overrules(folder, data_files(by_split), settings)):
+        return folder
+    if tables:
+        return dict(by_split)
+    if folder.files:
+        return folder
+    raise UserError(
+        f"{path} holds no images and no table. Point to a folder with a subfolder of images, "
+        f"sounds or texts for each class, or to {READABLE}."
+    )
 
 
 def data_files(tables: TablesBySplit) -> list[Path]:
@@ -50,12 +61,56 @@ def test_candidates(tables: TablesBySplit) -> list[list[Path]]:
     return [tables[split] for split in ("test", "validation") if split in tables]
 
 
-def _tables_in(folder: Path) -> list[Path]:
-    """Those in the folder itself, in `data`, and in folders named after splits."""
-    tables = []
+def _tables_in(folder: Path, left_out: Path | None, formats: Sequence[Sequence[str]]) -> list[Path]:
+    files = [file for file in _files_in(folder) if file.resolve() != left_out]
+    for suffixes in formats:
+        tables = [file for file in files if suffix_of(file) in suffixes]
+        if ".txt" in suffixes:  # Such files are seldom data.
+            tables = [file for file in tables if split_in(file.name)]
+        if tables:
+            return tables
+    return []
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    """Those in the folder itself, in `data`, in folders named after splits, and in partitions."""
     for entry in sorted(folder.iterdir()):
-        if entry.is_dir() and entry.name.casefold() in ("data", *SPLITS):
-            tables += _tables_in(entry)
-        elif is_table(entry) and not is_hidden(entry.name):
-            tables.append(entry)
-    return tables
+        if is_hidden(entry.name) or entry.match("cache-*.arrow"):  # Left by `Dataset.map`.
+            continue
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and (entry.name.casefold() in ("data", *SPLITS) or "=" in entry.name):
+            yield from _files_in(entry)
+
+
+def _split_of(table: Path) -> str:
+    """The partition `vehicle=train` is no split."""
+    parts = [part for part in table.parts if "=" not in part or mentions(part, SPLIT_WORDS)]
+    return split_in(" ".join(parts)) or UNNAMED
+
+
+def _table_overrules(folder: ClassFolders, files: list[Path], settings: Data) -> bool:
+    """Folders are only storage where a table gives their files labels that cut across them."""
+    if settings.class_level:
+        return False
+    try:
+        sheet = open_sheet(files, settings)
+        columns = choose_columns(sheet, settings)
+        if columns.kind != folder.kind or columns.kind == "text":
+            return folder.kind == "text" or bool(settings.label_column)
+        count = min(sheet.count(MOST_EXAMPLES), MOST_EXAMPLES)
+        spread = np.unique(np.linspace(0, count - 1, COMPARED_ROWS).astype(int))
+        paths = load_inputs(sheet, columns, Files(sheet, settings.file_root), spread)
+        rows = list(zip(paths, sheet.rows_at(columns.labels, spread), strict=True))
+    except UserError:
+        return False
+    pairs = {
+        (folder.tree.class_of(path.relative_to(folder.root).parts), str(cells[0]), str(cells))
+        for path, cells in rows
+        if isinstance(path, Path) and path.is_relative_to(folder.root) and path.is_file()
+    }
+    classes = set(map(plain, folder.tree.class_names()))
+    if not pairs or any(plain(label) in classes for _, label, _ in pairs):
+        return bool(settings.label_column)
+    is_one_to_one = len(pairs) == len({p[0] for p in pairs}) == len({p[2] for p in pairs})
+    return bool(settings.label_column) or not is_one_to_one

@@ -1,52 +1,110 @@
-"""Refuse cells that hold several labels, as a list or as joined text."""
+"""Cells that hold labels as a list or as joined text: one is taken, and several are refused."""
 
+import json
 import re
-from collections import Counter
+from collections.abc import Collection
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from twotails.data.readers.sheet import MAX_CELL_CHARACTERS
 from twotails.data.readers.wording import shorten_quote
 from twotails.errors import UserError
 
+ITEM = re.compile(r"""np\.\w+\(|"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s,()\[\]{}]+)""")
+PRINTED_LIST = re.compile(r"""\s*[\[{][\s\[]*(?:(?:np\.\w+\()?["'\d-].*)?[\]}]\s*""", re.DOTALL)
+TAG_MARKS, WORD_MARKS = re.compile("[;|#]"), re.compile(r"[\s,/+&]+")
+FEW_JOINED = 0.1  # "baseball bat" may be a class beside "baseball" and "bat".
+OVERRIDE = "If each such cell is the name of one class, set `literal_labels`."
 
-def single_label(cell: Any, where: str) -> Any:
-    """The cell, or the only item of the list in it."""
-    if isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS:
-        raise UserError(
-            f"{where} has a cell of more than the limit of {MAX_CELL_CHARACTERS:,} characters. "
-            "Shorten it or remove its row."
-        )
-    if not isinstance(cell, list | dict | np.ndarray):
+
+def print_list(cell: Any) -> Any:
+    """A list as a CSV would hold it. An object stands for its list, or for its chosen keys."""
+    if isinstance(cell, dict):
+        lists = [part for part in cell.values() if isinstance(part, list)]
+        chosen = [key for key, part in cell.items() if part]
+        is_flags = all(part in (0, 1, None) for part in cell.values())
+        cell = lists[0] if len(lists) == len(cell) == 1 else chosen if is_flags else [*cell.items()]
+    if not isinstance(cell, list | np.ndarray):
         return cell
-    if isinstance(cell, dict) or len(cell) > 1:
-        raise _multi_label_error(cell, where)
-    return single_label(cell[0], where) if len(cell) else None
+    return json.dumps(
+        np.ravel(cell).tolist() if isinstance(cell, np.ndarray) else cell,
+        ensure_ascii=False,
+        default=str,
+    )
 
 
-def refuse_joined_labels(labels: set[str], where: str) -> None:
-    """A comma alone proves nothing ("tench, Tinca tinca"), unless it joins other labels."""
+def unpack_lists(labels: Collection[str], where: str, *, is_literal: bool) -> dict[str, str]:
+    """What each printed list stands for: its one item, the place of its one 1, or nothing."""
+    lists = {label: _items(label) for label in labels if PRINTED_LIST.fullmatch(label)}
+    filled = [items for items in lists.values() if items]
+    if _are_ranges(filled) and len(filled) == len(labels):
+        return {}
+    if len({*map(len, filled)}) == 1 and len(filled[0]) > 1 and all(map(_is_one_hot, filled)):
+        places = {label: np.flatnonzero(np.array(each, float)) for label, each in lists.items()}
+        return {label: "".join(map(str, place)) for label, place in places.items()}
+    several = [label for label, items in lists.items() if len(set(items)) > 1]
+    if several and not is_literal:
+        raise _several(several[0], where)
+    return {
+        label: items[0] if items else "" for label, items in lists.items() if len(set(items)) < 2
+    }
+
+
+def _items(label: str) -> list[str]:
+    found = ("".join(groups) for groups in ITEM.findall(label))
+    return [re.sub(r"\\u([0-9a-fA-F]{4})|\\(.)", _unescape, item) for item in found if item]
+
+
+def _unescape(escape: re.Match) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else escape[2]
+
+
+def _is_one_hot(items: list[str]) -> bool:
+    digits = [item.removesuffix(".0").removesuffix(".") for item in items]
+    return set(digits) <= {"0", "1"} and digits.count("1") <= 1
+
+
+def _are_ranges(lists: list[list[str]]) -> bool:
+    """Such as `[18, 25]` and `[26, 35]`, each of which starts where the last one ends."""
+    try:
+        ranges = sorted((float(low), float(high)) for low, high in lists)
+    except ValueError:
+        return False
+    adjoin = all(0 <= above[0] - below[1] <= 1 for below, above in pairwise(ranges))
+    return len(ranges) > 1 and adjoin and all(low < high for low, high in ranges)
+
+
+def check_joined_labels(labels: set[str], where: str) -> list[str]:
+    """Refuses joined labels, and gives a warning where only a few seem so."""
     alone = {label.strip() for label in labels}
-    shared = Counter(part for label in labels for part in _parts(label, "[;|]"))
-    for label in sorted(labels):
-        joins_labels = len(_parts(label, "[,;|]") & alone - {label.strip()}) > 1
-        joins_tags = sum(shared[part] > 1 for part in _parts(label, "[;|]")) > 1
-        if joins_labels or joins_tags or _is_printed_list(label):
-            raise _multi_label_error(label, where)
+    tags = {label: _parts(label, TAG_MARKS) for label in sorted(labels)}
+    # In a hierarchy such as `Electronics|Phones`, what comes first never comes later.
+    firsts = {parts[0] for parts in tags.values() if parts}
+    for label, parts in tags.items():
+        if firsts.intersection(parts[1:]) - set(parts[:1]):
+            raise _several(label, where)
+        if len({part.strip() for part in label.split(",")} & alone) > 1:
+            raise _several(label, where)
+    words = {label: set(_parts(label, WORD_MARKS)) for label in tags}
+    joined = [label for label, parts in words.items() if len(parts) > 1 and parts <= alone]
+    lengths, vocabulary = set(map(len, words.values())), set().union(*words.values())
+    if len(joined) > FEW_JOINED * len(labels):
+        raise _several(joined[0], where)
+    if len(lengths) > 2 and len(labels) > 2 * len(vocabulary):  # Few tags, in many combinations.
+        raise _several(max(words, key=len), where)
+    return [
+        f"The label {shorten_quote(label)} is made of other labels, and is read as one class."
+        for label in joined[:3]
+    ]
 
 
-def _parts(label: str, separators: str) -> set[str]:
-    return {part.strip() for part in re.split(separators, label)}
+def _parts(label: str, marks: re.Pattern) -> list[str]:
+    return [stripped for part in marks.split(label) if (stripped := part.strip())]
 
 
-def _is_printed_list(label: str) -> bool:
-    text = label.strip()
-    return text[:1] + text[-1:] in ("[]", "{}") and bool(re.search(r""",|['"\d] ['"\d]""", text))
-
-
-def _multi_label_error(cell: Any, where: str) -> UserError:
+def _several(cell: Any, where: str) -> UserError:
     return UserError(
         f"{where} holds several labels in one cell, such as {shorten_quote(str(cell))}, and "
-        "multi-label data is not supported. Give each row one label."
+        f"multi-label data is not supported. Give each row one label. {OVERRIDE}"
     )

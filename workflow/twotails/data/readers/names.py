@@ -3,6 +3,7 @@
 import re
 
 LABEL_WORDS = {"label", "labels", "class", "category", "target", "sentiment", "intent"}
+OTHER_LABEL_NAMES = {"y", "choice", "accept", "cats"}  # The last three are labelling tools'.
 TRUTH_WORDS = {"true", "truth", "gold", "correct", "gt", "clean", "actual"}
 MODEL_OUTPUT_WORDS = {
     *("pred", "preds", "predicted", "prediction", "predictions", "confidence"),
@@ -62,13 +63,20 @@ def mentions(name: str, words: set[str]) -> bool:
 
 
 def is_label_name(name: str) -> bool:
-    return plain(name) == "y" or mentions(name, LABEL_WORDS)
+    return plain(name) in OTHER_LABEL_NAMES or mentions(name, LABEL_WORDS)
 
 
 def split_in(name: str) -> str | None:
     """The one split that a name speaks of, as `training_set` and `val2017` do."""
     splits = {SPLITS[word] for word in words_of(stem(name)) if word in SPLITS}
     return splits.pop() if len(splits) == 1 else None
+
+
+def are_numbered_alike(files: list[str]) -> bool:
+    """As shards are. Among `labels.csv` and `labels_v2.csv`, one replaces the other."""
+    patterns = {re.sub(r"[0-9a-f-]{20,}|\d+", "#", name) for name in files}
+    pattern = patterns.pop()
+    return not patterns and not re.search(r"(?<![a-z])(v|ver|version|rev)_?#|\(#\)", pattern)
 
 
 def is_hidden(name: str) -> bool:

@@ -1,74 +1,105 @@
-"""Parquet files and shards, with the class names that Hugging Face stores in them."""
+"""Parquet files, with the class names that Hugging Face stores in them."""
 
 import json
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from twotails.data.readers.sheet import Sheet
+from twotails.data.readers.limits import MAX_CELL_CHARACTERS, require_few_columns, too_long
+from twotails.data.readers.sheet import Row, Sheet
 from twotails.errors import UserError
 
-BATCH_ROWS = 256
+BATCH_ROWS, MOST_DECODED_ROWS = 256, 65_536
+USUAL_BATCH_BYTES, MOST_BATCH_BYTES = 1 << 23, 1 << 28
 BUFFER_BYTES = 1 << 20  # Without a buffer, Arrow loads a row group's whole column at once.
 
 
 class ParquetSheet(Sheet):
-    def __init__(self, shards: list[Path]) -> None:
-        super().__init__(shards[0] if len(shards) == 1 else shards[0].parent)
-        self.shards = shards
-        schemas, lengths = zip(*map(_read_footer, shards), strict=True)
-        self.ends = list(accumulate(lengths))
-        self.columns = schemas[0].names
-        self.class_names = class_names_in(schemas[0])
-        self.declared_kinds = declared_kinds_in(schemas[0])
-        for shard, schema in zip(shards, schemas, strict=True):
-            if set(schema.names) != set(self.columns) or class_names_in(schema) != self.class_names:
-                raise UserError(
-                    f"{shard} has other columns or class names than {shards[0].name}, so they are "
-                    "not shards of one table. Name one file, or move the odd one away."
-                )
-        more = f" and {len(shards) - 1} more" if len(shards) > 1 else ""
-        self.layout = [f"Parquet, {self.ends[-1]:,} rows in {shards[0].name}{more}"]
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        with self._open() as file:
+            require_few_columns(path, file.metadata.num_columns)
+            schema, self.length = file.schema_arrow, file.metadata.num_rows
+        self.columns = schema.names
+        self.class_names = class_names_in(schema)
+        self.declared_kinds = declared_kinds_in(schema)
+        self.layout = [f"Parquet in {path.name}"]
 
-    def rows(self, columns: list[str]) -> Iterator[tuple[Any, ...]]:
-        for shard in self.shards:
-            with _open(shard) as file:
-                # One reader over many row groups would keep memory for each of them.
-                for group in range(file.num_row_groups):
-                    for batch in file.iter_batches(BATCH_ROWS, [group], columns, use_threads=False):
-                        yield from zip(*(cells_of(batch[name]) for name in columns), strict=True)
+    def rows(self, columns: list[str]) -> Iterator[Row]:
+        return self._rows(columns, None)
+
+    def rows_at(self, columns: list[str], positions: np.ndarray) -> Iterator[Row]:
+        return self._rows(columns, positions)
+
+    def count(self, most: int | None = None) -> int:
+        return self.length
 
     def to_arrow(self) -> pa.Table:
-        tables = []
-        for shard in self.shards:
-            with _open(shard) as file:
-                tables.append(file.read())
-        return pa.concat_tables(tables, promote_options="permissive")
+        with self._open() as file:
+            return file.read()
 
-    def folder_of(self, position: int) -> Path:
-        return self.shards[bisect_right(self.ends, position)].parent
+    def _rows(self, columns: list[str], positions: np.ndarray | None) -> Iterator[Row]:
+        def wanted(start: int, count: int) -> np.ndarray:
+            if positions is None:
+                return np.arange(count)
+            return positions[slice(*positions.searchsorted([start, start + count]))] - start
+
+        with self._open() as file:
+            end = 0
+            # One reader over many row groups would keep memory for each of them.
+            for number in range(file.num_row_groups):
+                group = file.metadata.row_group(number)
+                start, end = end, end + group.num_rows
+                if start == end or (positions is not None and not len(wanted(start, end - start))):
+                    continue
+                size = self._safe_batch_size(group, set(columns))
+                for batch in file.iter_batches(size, [number], columns, use_threads=False):
+                    taken, start = wanted(start, len(batch)), start + len(batch)
+                    yield from rows_of(
+                        batch if len(taken) == len(batch) else batch.take(taken), columns
+                    )
+                    if positions is not None and start > positions[-1]:
+                        return
+
+    def _safe_batch_size(self, group: Any, columns: set[str]) -> int:
+        """A small file can hold a huge cell once, in its dictionary, and repeat it in every row."""
+        usual, largest = 1.0, 1.0
+        for chunk in map(group.column, range(group.num_columns)):
+            path = chunk.path_in_schema
+            if (name := path if path in columns else path.partition(".")[0]) not in columns:
+                continue
+            if chunk.num_values > group.num_rows * MAX_CELL_CHARACTERS:
+                raise too_long(self.origin, name)
+            usual += (chunk.total_uncompressed_size + 8 * chunk.num_values) / group.num_rows
+            if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page:
+                packed = chunk.data_page_offset - chunk.dictionary_page_offset
+                largest += packed * chunk.total_uncompressed_size / chunk.total_compressed_size
+        fitting = min(USUAL_BATCH_BYTES / usual, MOST_BATCH_BYTES / largest, MOST_DECODED_ROWS)
+        return max(1, int(fitting))
+
+    @contextmanager
+    def _open(self) -> Iterator[pq.ParquetFile]:
+        with self.origin.open("rb") as raw:  # Arrow takes only names that are UTF-8.
+            try:
+                yield pq.ParquetFile(raw, buffer_size=BUFFER_BYTES, pre_buffer=False)
+            except (pa.ArrowException, OSError) as error:
+                raise UserError(
+                    f"{self.origin} cannot be read as Parquet ({error}). "
+                    "Download or export it again."
+                ) from error
 
 
-@contextmanager
-def _open(path: Path) -> Iterator[pq.ParquetFile]:
-    try:
-        with pq.ParquetFile(path, buffer_size=BUFFER_BYTES, pre_buffer=False) as file:
-            yield file
-    except (pa.ArrowException, OSError) as error:
-        raise UserError(
-            f"{path} cannot be read as Parquet ({error}). Download or export it again."
-        ) from error
-
-
-def _read_footer(path: Path) -> tuple[pa.Schema, int]:
-    with _open(path) as file:
-        return file.schema_arrow, file.metadata.num_rows
+def rows_of(batch: pa.RecordBatch, columns: list[str]) -> Iterator[Row]:
+    """Python's copies of the cells are made a few rows at a time."""
+    size = max(1, min(BATCH_ROWS, len(batch) * USUAL_BATCH_BYTES // max(batch.nbytes, 1)))
+    arrays = [batch[name] for name in columns]
+    for start in range(0, len(batch), size):
+        yield from zip(*(_cells_of(array[start : start + size]) for array in arrays), strict=True)
 
 
 def class_names_in(schema: pa.Schema) -> dict[str, list[str]]:
@@ -100,7 +131,7 @@ def _is_list_of_floats(kind: pa.DataType) -> bool:
     return is_list and pa.types.is_floating(kind.value_type)
 
 
-def cells_of(column: pa.Array) -> Any:
+def _cells_of(column: pa.Array) -> Iterable[Any]:
     if _is_list_of_floats(column.type):  # As array views, not a Python object for each number.
         return column.to_numpy(zero_copy_only=False)
     return column.to_pylist()

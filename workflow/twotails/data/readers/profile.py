@@ -86,5 +86,5 @@ class Profile:
         if names.mentions(self.name, names.ID_WORDS) or names.plain(self.name) == "index":
             return True
         if self.is_string:
-            return self.mostly(lambda cell: bool(CODE.fullmatch(str(cell))))
+            return self.mostly(lambda cell: bool(CODE.fullmatch(str(cell)[:200])))
         return len(self.numbers) >= 10 and bool((np.diff(self.numbers) == 1).all())

@@ -7,12 +7,41 @@ import numpy as np
 import pandas as pd
 
 from twotails.config.data import Data
+from twotails.data.readers.limits import MOST_EXAMPLES, MOST_ROWS_TO_NARROW, too_many_examples
 from twotails.data.readers.listing import Listing
+from twotails.data.readers.sheet import Sheet
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError, suggest
 from twotails.seeds import derive_seed
 
-MOST_EXAMPLES = 1_000_000  # The later stages hold every example's features in memory.
+
+def choose_rows(sheet: Sheet, settings: Data) -> tuple[np.ndarray, list[str]]:
+    """The positions of a table's rows that need to be read, and lines that say why only those."""
+    if settings.classes or settings.subgroup_sizes:  # These choose by label, before the others.
+        if (count := sheet.count(MOST_ROWS_TO_NARROW + 1)) > MOST_ROWS_TO_NARROW:
+            raise UserError(
+                f"{sheet.origin} has more than the limit of {MOST_ROWS_TO_NARROW:,} rows for "
+                "`data.classes` and `subgroup_sizes`. Filter it first."
+            )
+        return np.arange(count), []
+    is_sampled = settings.limit and settings.limit <= MOST_EXAMPLES
+    ends = [settings.first, None if is_sampled else MOST_EXAMPLES]
+    most = min(filter(None, ends), default=None)
+    count, layout = sheet.count(most and most + 1), []
+    if settings.first and settings.first < count:
+        count, layout = settings.first, [f"The first {settings.first:,} examples"]
+    if count <= MOST_EXAMPLES:  # Every label and id is then checked, whatever is sampled later.
+        return np.arange(count), layout
+    if not is_sampled:
+        raise too_many_examples(sheet.origin)
+    positions, line = _draw_sample(count, settings)
+    return np.sort(positions), [*layout, line]
+
+
+def _draw_sample(count: int, settings: Data) -> tuple[np.ndarray, str]:
+    generator = np.random.default_rng(derive_seed(settings.seed, "limit"))
+    positions = generator.choice(count, settings.limit or count, replace=False)
+    return positions, f"A sample of {settings.limit:,} of {count:,} examples"
 
 
 def narrow(listing: Listing, settings: Data) -> Listing:
@@ -67,12 +96,8 @@ def select(listing: Listing, settings: Data) -> Listing:
             rows = rows.loc[turn.sort_values(kind="stable").index]
         rows = rows.head(settings.first)
     if settings.limit and settings.limit < len(rows):
-        layout.append(f"A sample of {settings.limit:,} of {len(rows):,} examples")
-        generator = np.random.default_rng(derive_seed(settings.seed, "limit"))
-        rows = rows.iloc[generator.choice(len(rows), settings.limit, replace=False)]
+        positions, line = _draw_sample(len(rows), settings)
+        rows, layout = rows.iloc[positions], [*layout, line]
     if len(rows) > MOST_EXAMPLES:
-        raise UserError(
-            f"{listing.origin} holds {len(rows):,} examples, and the limit is {MOST_EXAMPLES:,}. "
-            "Audit a sample with `limit`."
-        )
+        raise too_many_examples(listing.origin)
     return replace(listing, rows=rows.sort_index(), layout=layout)

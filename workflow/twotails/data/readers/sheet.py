@@ -1,20 +1,22 @@
 """What every table format offers. Nothing here holds a whole column of inputs in memory."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from twotails.data.readers.limits import MAX_CELL_CHARACTERS, MOST_CHARACTERS_HELD, too_long
 from twotails.errors import UserError
 
 SAMPLE_ROWS, SAMPLE_LENGTH = 100, 50_000_000
-MAX_CELL_CHARACTERS = 1_000_000
-MOST_CHARACTERS_HELD = 500_000_000
+
+SIZED = (str, bytes, list, np.ndarray)
 
 Row = tuple[Any, ...]
 
@@ -29,17 +31,24 @@ class Sheet(ABC):
         """For columns whose type alone tells what they hold."""
         self.attached: set[str] = set()
         """Columns from arrays beside the table, which are its inputs only if it has none."""
+        self.linked_files: list[Path] = []
+        """Those arrays' files."""
         self.split: str | None = None
         """The one that its name speaks of."""
         self.layout: list[str] = []
         self.warnings: list[str] = []
 
+    def describe_like(self, other: "Sheet") -> None:
+        self.columns, self.split = list(other.columns), other.split
+        self.class_names, self.declared_kinds = other.class_names, other.declared_kinds
+        self.layout, self.warnings = list(other.layout), list(other.warnings)
+
     @abstractmethod
     def rows(self, columns: list[str]) -> Iterator[Row]:
         """The cells of these columns, for one data row after another."""
 
-    @abstractmethod
-    def to_arrow(self) -> pa.Table: ...
+    def to_arrow(self) -> pa.Table:
+        return table_of(self.columns, self.rows(self.columns))
 
     def count(self, most: int | None = None) -> int:
         """The number of rows. Counting may stop at `most`."""
@@ -51,38 +60,28 @@ class Sheet(ABC):
 
     def rows_at(self, columns: list[str], positions: np.ndarray) -> Iterator[Row]:
         """`positions` ascend."""
-        rows, last = self.rows(columns), -1
-        for position in positions.tolist():
-            yield (
-                next(rows)
-                if position == last + 1
-                else next(islice(rows, position - last - 1, None))
-            )
-            last = position
+        is_wanted = np.zeros(positions.max(initial=-1) + 1, dtype=bool)
+        is_wanted[positions] = True
+        return compress(islice(self.rows(columns), len(is_wanted)), is_wanted.tobytes())
 
     def read(self, columns: list[str], positions: np.ndarray | None = None) -> dict[str, list[Any]]:
         """For short cells, such as labels and ids."""
-        cells: dict[str, list[Any]] = {name: [] for name in columns}
-        rows = self.rows(list(cells)) if positions is None else self.rows_at(list(cells), positions)
-        held = 0
-        while batch := list(islice(rows, SAMPLE_ROWS)):
-            for name, column in zip(cells, zip(*batch, strict=True), strict=True):
-                lengths = [len(cell) for cell in column if isinstance(cell, str | bytes)]
-                if max(lengths, default=0) > MAX_CELL_CHARACTERS:
-                    raise self.too_long(name)
-                if (held := held + sum(lengths)) > MOST_CHARACTERS_HELD:
-                    raise UserError(
-                        f"{self.origin}: its labels and ids pass the limit of "
-                        f"{MOST_CHARACTERS_HELD:,} characters in all. Shorten those in {name!r}."
-                    )
-                cells[name] += column
-        return cells
-
-    def too_long(self, column: str) -> UserError:
-        return UserError(
-            f"{self.origin}: the column {column!r} has a cell of more than the limit of "
-            f"{MAX_CELL_CHARACTERS:,} characters. Shorten it or remove its row."
-        )
+        names, held = list(dict.fromkeys(columns)), 0
+        cells: list[Any] = []
+        for row in self.rows(names) if positions is None else self.rows_at(names, positions):
+            for cell in row:
+                if isinstance(cell, SIZED):
+                    if (length := len(cell)) > MAX_CELL_CHARACTERS:
+                        place = next(n for n, other in enumerate(row) if other is cell)
+                        raise too_long(self.origin, names[place])
+                    held += length
+            if held > MOST_CHARACTERS_HELD:
+                raise UserError(
+                    f"{self.origin}: its labels and ids pass the limit of "
+                    f"{MOST_CHARACTERS_HELD:,} characters in all. Shorten them."
+                )
+            cells += row
+        return {name: cells[place :: len(names)] for place, name in enumerate(names)}
 
     @cached_property
     def place_of(self) -> dict[str, int]:
@@ -102,16 +101,36 @@ class Sheet(ABC):
     def sample(self) -> dict[str, list[Any]]:
         """The filled cells of the first rows."""
         return {
-            name: [row[place] for row in self.head if not is_blank(row[place])]
+            name: [_glimpse(row[place]) for row in self.head if not is_blank(row[place])]
             for name, place in self.place_of.items()
         }
+
+
+def table_of(columns: list[str], rows: Iterable[Row]) -> pa.Table:
+    return pa.table([_to_array(list(cells)) for cells in zip(*rows, strict=True)], names=columns)
+
+
+def _to_array(cells: list[Any]) -> pa.Array:
+    """A column whose values are of mixed types becomes text."""
+    try:
+        return pa.array(cells)
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        texts = (c if c is None or isinstance(c, str) else json.dumps(c) for c in cells)
+        return pa.array(
+            [text and text.encode(errors="backslashreplace").decode() for text in texts]
+        )
+
+
+def _glimpse(cell: Any) -> Any:
+    """A cell past the limit is refused later, if its column is used."""
+    return cell[:1000] if isinstance(cell, str) and len(cell) > MAX_CELL_CHARACTERS else cell
 
 
 def _length(cell: Any) -> int:
     """A short cell counts as 100 characters, for the time that it takes to look at."""
     if isinstance(cell, dict):
         return sum(map(_length, cell.values()))
-    return 100 + (len(cell) if isinstance(cell, str | bytes | list | np.ndarray) else 0)
+    return 100 + (len(cell) if isinstance(cell, SIZED) else 0)
 
 
 def is_blank(cell: Any) -> bool:

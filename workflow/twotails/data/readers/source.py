@@ -1,13 +1,15 @@
 """The user's table in full, for writing it out again with corrected labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
 
 from twotails.config.data import Data
 from twotails.data.readers.columns import choose_columns
 from twotails.data.readers.formats import open_sheet
 from twotails.data.readers.locate import data_files, locate
+from twotails.data.readers.one_hot import join_one_hot
 from twotails.data.readers.sheet import Sheet
 from twotails.data.readers.table import example_ids
 
@@ -21,6 +23,8 @@ class SourceTable:
     label_column: str
     class_names: list[str] | None
     """Where the label column holds class numbers, the label that each stands for."""
+    one_hot: list[str] = field(default_factory=list)
+    """The columns from which the label column was made, if it was."""
 
 
 def read_source_table(settings: Data) -> SourceTable | None:
@@ -28,11 +32,19 @@ def read_source_table(settings: Data) -> SourceTable | None:
     source = locate(settings.path, settings) if settings.path else None
     if not isinstance(source, dict):
         return None
-    return source_table(open_sheet(data_files(source), settings), settings)
+    whole = settings.model_copy(update={"first": None})
+    return source_table(open_sheet(data_files(source), whole), settings)
 
 
 def source_table(sheet: Sheet, settings: Data) -> SourceTable:
     columns = choose_columns(sheet, settings)
-    label = columns.of["label"]
-    ids = example_ids(sheet, columns, sheet.read([label, columns.of.get("id", label)]))
-    return SourceTable(sheet.to_arrow(), ids, label, sheet.class_names.get(label))
+    table, label = sheet.to_arrow(), columns.of["label"]
+    cells = sheet.read([*columns.labels, columns.of.get("id", label)])
+    ids = example_ids(sheet, columns, cells, np.arange(len(table)))
+    if not columns.one_hot:
+        return SourceTable(table, ids, label, sheet.class_names.get(label))
+    while label in sheet.place_of:
+        label = f"joined_{label}"
+    joined = [each and str(each) for each in join_one_hot(cells, columns.one_hot)]
+    table = table.append_column(label, pa.array(joined, pa.string()))
+    return SourceTable(table, ids, label, None, columns.one_hot)

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from twotails.config.data import Data
+from twotails.data.readers.arrays import ArraySheet
 from twotails.data.readers.columns import COLUMN_SETTINGS, Columns, choose_columns
 from twotails.data.readers.digits import list_digits
 from twotails.data.readers.folder import ClassFolders
@@ -50,6 +51,7 @@ def _open(settings: Data) -> Splits:
         columns = choose_columns(sheet, settings)
         data = list_table(sheet, columns, settings)
         candidates = [found for found in test_candidates(source) if found != files]
+        candidates += [files] * (isinstance(sheet, ArraySheet) and sheet.has_test)
         tests = [partial(_list_test_files, found, columns, settings, data) for found in candidates]
         if others := [file.name for found in source.values() if found != files for file in found]:
             data.layout.append(f"Not audited: {name_some(others)}")
@@ -99,7 +101,7 @@ def _list_named_test(path: str, columns: Columns, settings: Data, data: Listing)
 
 
 def _list_test_files(files: list[Path], columns: Columns, settings: Data, data: Listing) -> Listing:
-    return _list_test_sheet(open_sheet(files, settings), columns, settings, data)
+    return _list_test_sheet(open_sheet(files, settings, "test"), columns, settings, data)
 
 
 def _list_test_sheet(sheet: Sheet, columns: Columns, settings: Data, data: Listing) -> Listing:

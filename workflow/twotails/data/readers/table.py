@@ -4,12 +4,17 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from twotails.config.data import Data
+from twotails.data.readers.annotations import find_status_column, why_turned_down
 from twotails.data.readers.columns import Columns, choose_test_columns
 from twotails.data.readers.files import Files
 from twotails.data.readers.labels import read_labels, spell
 from twotails.data.readers.listing import Listing, make_rows
 from twotails.data.readers.loading import load_inputs, usual_vector_length
+from twotails.data.readers.one_hot import join_one_hot
+from twotails.data.readers.selection import choose_rows
 from twotails.data.readers.sheet import Sheet, is_blank
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
@@ -20,12 +25,23 @@ def list_table(
 ) -> Listing:
     """A test set passes its `data`, whose classes and embedding length it is to follow."""
     roles = columns.of
-    cells = sheet.read(list(roles.values()))
+    positions, sampling = choose_rows(sheet, settings)
+    unused = columns.unused(sheet)
+    status = find_status_column(sheet, unused)
+    cells = sheet.read([*roles.values(), *columns.one_hot, *filter(None, [status])], positions)
     label_names = sheet.class_names.get(roles["label"])
     where = {role: f"{sheet.origin}: the column {name!r}" for role, name in roles.items()}
 
     known = set(data.labelled()["label"]) if data else None
-    labels = read_labels(cells[roles["label"]], where["label"], label_names, settings, known)
+    written = cells[roles["label"]]
+    if columns.one_hot:
+        written = join_one_hot(cells, columns.one_hot)
+        where["label"] = f"{sheet.origin}: the set of columns {name_some(columns.one_hot)}"
+    labels = read_labels(written, where["label"], label_names, settings, known)
+    reasons = labels.reasons
+    if status:
+        turned_down = (why_turned_down(status, cell) for cell in cells[status])
+        reasons = [first or second for first, second in zip(turned_down, reasons, strict=True)]
     extras: dict[str, list[Any]] = {}
     if truth := roles.get("truth"):
         # Class numbers without names of their own count like those of the labels.
@@ -42,16 +58,18 @@ def list_table(
     if "cscore" in roles:
         extras["cscore"] = [_to_number(cell, where["cscore"]) for cell in cells[roles["cscore"]]]
 
-    ids = example_ids(sheet, columns, cells)
+    ids = example_ids(sheet, columns, cells, positions)
+    rows = make_rows(example_id=ids, label=labels.values, reason=reasons, **extras)
     return Listing(
         origin=str(sheet.origin),
         kind=columns.kind,
-        rows=make_rows(example_id=ids, label=labels.values, reason=labels.reasons, **extras),
+        rows=rows.set_axis(positions),
         load=partial(load_inputs, sheet, columns, Files(sheet, settings.file_root)),
-        layout=[*sheet.layout, columns.describe()],
+        layout=[*sheet.layout, columns.describe(), *sampling],
         warnings=sheet.warnings + labels.warnings,
         vector_length=data.vector_length if data else usual_vector_length(sheet, columns),
-        unused_columns=columns.unused(sheet),
+        unused_columns=[name for name in unused if name != status],
+        linked_files=[str(file) for file in sheet.linked_files if file.name in columns.inputs],
     )
 
 
@@ -64,15 +82,17 @@ def list_test_table(sheet: Sheet, like: Columns, settings: Data, data: Listing) 
     return listing
 
 
-def example_ids(sheet: Sheet, columns: Columns, cells: dict[str, Any]) -> list[str]:
-    """`cells` holds the label column, and the id column if there is one."""
+def example_ids(
+    sheet: Sheet, columns: Columns, cells: dict[str, Any], positions: np.ndarray
+) -> list[str]:
+    """`cells` holds the id column at those positions, if there is one."""
     if not (name := columns.of.get("id")):
-        return [str(number) for number in range(len(cells[columns.of["label"]]))]
+        return list(map(str, positions.tolist()))
     # Ids that are text stay verbatim: "1.0" and "1.00" may be two of them.
     ids = [c if isinstance(c, str) and c.isascii() and c.strip() else spell(c) for c in cells[name]]
     fix = "Give each row an id of its own, or choose another `id_column`."
     if None in ids:
-        row = ids.index(None) + 1
+        row = positions[ids.index(None)] + 1
         raise UserError(f"{sheet.origin}: data row {row} has no id in the column {name!r}. {fix}")
     if repeated := [value for value, count in Counter(ids).items() if count > 1]:
         raise UserError(

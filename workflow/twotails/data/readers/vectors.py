@@ -8,7 +8,7 @@ import numpy as np
 from twotails.data.readers import names
 from twotails.data.readers.profile import Profile
 from twotails.modalities.base import UnusableError
-from twotails.modalities.features import parse_vector
+from twotails.modalities.features import Features, parse_vector
 
 FEWEST_DIMENSIONS, SURELY_DIMENSIONS = 8, 200
 
@@ -37,8 +37,10 @@ def _are_alike(group: list[Profile]) -> bool:
 
 
 def holds_probabilities(column: Profile) -> bool:
+    if not column.cells or not Features().recognises(column.cells[0]):
+        return False
     with suppress(UnusableError):
-        return bool(column.cells) and all(_is_shares(parse_vector(c)) for c in column.cells)
+        return all(_is_shares(parse_vector(c)) for c in column.cells)
     return False
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 MOST_NAMED = 6
 
 
-def name_some(values: Iterable[object]) -> str:
+def name_some(values: Iterable[object], most: int = MOST_NAMED) -> str:
     quoted = [shorten_quote(str(value)) for value in values]
-    rest = f" and {len(quoted) - MOST_NAMED:,} more" if len(quoted) > MOST_NAMED else ""
-    return ", ".join(quoted[:MOST_NAMED]) + rest
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
 
 
 def shorten_quote(text: str) -> str:

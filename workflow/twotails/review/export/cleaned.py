@@ -22,9 +22,10 @@ def clean_table(source: SourceTable, changes: pd.DataFrame, skipped: set[str]) -
     verdicts = rows["verdict"].fillna(pd.Series(unjudged, rows.index))
     original = source.table[source.label_column]
     new_classes = rows["new_label"].mask(rows["new_label"].isin(rows["label"]))
+    copied = _rows_to_copy_labels_from(rows, new_classes)
     first = {
         "example_id": pa.array(source.example_ids, pa.string()),
-        "label": original.take(_rows_to_copy_labels_from(rows, new_classes)),
+        "label": original.take(copied),
     }
     last = {
         "original_label": original,
@@ -35,6 +36,7 @@ def clean_table(source: SourceTable, changes: pd.DataFrame, skipped: set[str]) -
     }
     names = _names_of_other_columns(source, taken={*first, *last})
     others = {new: source.table[old] for old, new in names.items()}
+    others |= {names[old]: source.table[old].take(copied) for old in source.one_hot}
     keeps_type = new_classes.isna().all()
     table = pa.table(first | others | last, metadata=_carry_features(source, names, keeps_type))
     if not keeps_type:
@@ -67,16 +69,16 @@ def _rows_to_copy_labels_from(rows: pd.DataFrame, new_classes: pd.Series) -> np.
 
 
 def _names_of_other_columns(source: SourceTable, taken: set[str]) -> dict[str, str]:
-    names = {}
-    for old in source.table.column_names:
+    names, own = {}, dict.fromkeys(source.table.column_names)
+    for old in own:
         repeats_ids = old == "example_id" and source.table[old].to_pylist() == source.example_ids
         if old == source.label_column or repeats_ids:
             continue
         new = old
-        while new in taken or (new != old and new in source.table.column_names):
+        while new in taken or (new != old and new in own):
             new = f"source_{new}"
         names[old] = new
-        taken = taken | {new}
+        taken.add(new)
     return names
 
 

@@ -1,5 +1,6 @@
 """Write the cleaned table and, for an image folder, its folder of links."""
 
+import json
 import os
 from contextlib import ExitStack
 from pathlib import Path
@@ -37,12 +38,12 @@ def write_export(
         if source.folder:
             places = place_images(source.folder, source.files, changes, merges)
             make_links(places, drafts.enter_context(atomic(links)))
-            notes.append(f"Linked {len(places):,} images into {links}.")
+            notes.append(f"Linked {len(places):,} files into {links}.")
             start = Path(os.path.relpath(links, to.parent))
             paths = [start / places[source.files[each]] for each in table["example_id"].to_pylist()]
             table = table.add_column(2, "path", pa.array(map(_as_text, paths), pa.string()))
         if to.suffix.lower() in PARQUET:
-            pq.write_table(table, draft)
+            _write_parquet(table, draft)
         else:
             if source.rows.class_names and not pa.types.is_string(table["label"].type):
                 table = with_class_names(table, source.rows.class_names)
@@ -55,6 +56,17 @@ def write_export(
     if dropped.empty:
         dropped_list_of(to).unlink(missing_ok=True)  # That of an export which this one replaces.
     return notes
+
+
+def _write_parquet(table: pa.Table, path: Path) -> None:
+    """Parquet cannot hold an object that is `{}` in every row, so its column becomes JSON text."""
+    for place, field in enumerate(table.schema):
+        if "struct<>" in str(field.type):
+            cells = table[place].to_pylist()
+            texts = [None if cell is None else json.dumps(cell, default=str) for cell in cells]
+            table = table.set_column(place, field.name, pa.array(texts, pa.string()))
+    with path.open("wb") as file:  # Arrow takes only names that are UTF-8.
+        pq.write_table(table, file)
 
 
 def dropped_list_of(to: Path) -> Path:

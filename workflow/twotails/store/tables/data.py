@@ -38,6 +38,8 @@ INPUTS = declare(
     ),
     added(optional("second_text", TEXT, "The second text of a pair"), version=2),
     added(optional("cells", TEXT, "A row of features, as a JSON object of texts"), version=2),
+    added(optional("black", DOUBLE, "Of an image of over 8 bits: the value for black"), version=2),
+    added(optional("white", DOUBLE, "And for white. Both hold for the whole data set"), version=2),
 )
 
 SKIPPED = declare("skipped", EXAMPLE_ID, column("reason", TEXT, "Why it was left out"))

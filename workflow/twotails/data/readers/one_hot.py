@@ -1,0 +1,61 @@
+"""Labels that are spread over a column for each class."""
+
+import re
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from twotails.data.readers import names
+from twotails.data.readers.profile import Profile
+from twotails.data.readers.sheet import Sheet
+
+ON, OFF = {"1", "1.0", "true"}, {"0", "0.0", "false", "", "none", "nan"}
+
+
+def _word(cell: Any) -> str:
+    return str(cell).strip().casefold() if isinstance(cell, str | int | float | None) else "?"
+
+
+def find_one_hot(sheet: Sheet, free: list[str], label: str | None) -> list[str]:
+    """`label` is the column whose name suggests the labels, which may be only one of a set."""
+
+    def is_flag(name: str) -> bool:
+        cells = sheet.sample[name]
+        return bool(cells) and all(_word(cell) in ON or _word(cell) in OFF for cell in cells)
+
+    if label and not is_flag(label):
+        return []
+    runs = [run for is_run, group in groupby(free, is_flag) if is_run and (run := list(group))]
+    runs += [list(run) for r in runs for _, run in groupby(r, lambda n: names.words_of(n)[:1])]
+    for run in (run for run in runs if len(run) > 1):
+        ones = np.sum([[_word(row[sheet.place_of[n]]) in ON for row in sheet.head] for n in run], 0)
+        is_exclusive = ones.max() == 1 and ones.mean() > 0.5
+        is_named = all(map(names.is_label_name, run))
+        if label and label in run and ones.min() == ones.max() == 1 and (len(run) > 2 or is_named):
+            return run
+        # Among features, such columns are the dummies of a category.
+        if not label and (is_named or _stands_alone(sheet, free, run, is_exclusive)):
+            return run
+    return []
+
+
+def _stands_alone(sheet: Sheet, free: list[str], run: list[str], is_exclusive: bool) -> bool:
+    """Flags that overlap are taken too, to be refused as multi-label."""
+    rest = [Profile(sheet, name) for name in set(free).difference(run)]
+    plain = [each for each in rest if not (each.is_identifier or each.is_nested or each.is_prose)]
+    could_be_labels = any(each.repeats or each.is_numeric for each in plain)
+    return bool(rest) and not could_be_labels and (is_exclusive or len(run) > 2)
+
+
+def join_one_hot(cells: dict[str, list[Any]], columns: list[str]) -> list[Any]:
+    """For each row the class that is on, or a list where there are several."""
+    shared = {tuple(names.words_of(name)[:1]) for name in columns}
+    has_prefix = len(shared) == 1 and all(map(names.is_label_name, columns))
+    classes = [re.sub(r"^[^\W_]+[\W_]+(?=.)", "", n) if has_prefix else n for n in columns]
+    labels = []
+    for row in zip(*(cells[name] for name in columns), strict=True):
+        chosen = [name for name, cell in zip(classes, row, strict=True) if _word(cell) not in OFF]
+        chosen = [name for name in chosen if names.plain(name) not in names.UNLABELLED_NAMES]
+        labels.append(chosen[0] if len(chosen) == 1 else chosen or None)
+    return labels
