@@ -40,6 +40,43 @@ def test_probabilities_are_calibrated_where_classes_overlap():
     assert found.notes["expected_precision"] == pytest.approx(precision, abs=0.07)
 
 
+def errors_only_on_hard_cases():
+    """A second labeller's mistakes: each is near the boundary, so that none is blatant."""
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(600, 12)).astype(np.float32)
+    truth, seen = features[:, 0] > 0, features[:, 0] + rng.normal(0, 0.5, 600) > 0
+    return features, seen.astype(int), seen != truth
+
+
+def test_errors_that_are_never_blatant_get_no_all_clear(tmp_path):
+    features, labels, is_wrong = errors_only_on_hard_cases()
+    found = audit(features, labels)
+    low, high = found.notes["noise_rate_interval"]
+    assert low < is_wrong.mean() < high
+    assert found.notes["is_lower_bound"]
+    assert found.notes["expected_recall"] is None
+    assert "At least" in found.summary
+    assert "spot check" in found.summary
+    is_listed = found.verdicts["verdict"].isin(["mislabeled", "undetermined"])
+    assert is_listed[is_wrong].mean() > 0.75
+    assert is_wrong[is_listed].mean() > 0.6
+
+    is_doubted = found.verdicts["is_doubted"].to_numpy(dtype=bool)
+    assert is_doubted.any()
+    for options, is_changed in (({}, False), ({"cut": 1e-6}, True)):
+        found.export(file := tmp_path / f"{is_changed}.parquet", **options)
+        assert set((pd.read_parquet(file)["label"] != labels)[is_doubted]) == {is_changed}
+
+
+def test_copies_under_another_label_put_a_floor_under_the_estimate():
+    features, labels = blobs([100] * 3)
+    found = audit(np.vstack([features, features[:100]]), np.r_[labels, [3] * 100])
+    low, high = found.notes["noise_rate_interval"]
+    assert 0.25 == low <= found.notes["noise_rate"] <= high
+    is_listed = found.verdicts["verdict"].isin(["mislabeled", "undetermined"]).to_numpy()
+    assert (is_listed[:100] | is_listed[300:]).all()
+
+
 def test_one_absurd_label_in_a_small_data_set_is_flagged_but_not_certain():
     features, labels = blobs([30] * 3, spread=0.5)
     labels[0] = 1
@@ -133,6 +170,7 @@ def test_each_pattern_of_dynamics_gets_its_verdict():
         "rival_label": "b",
         "doubt": None,
         "p_mislabeled": 0.01,
+        "is_contradicted": False,
         "rarity": 0,
         "learning_time": 1,
         "learning_rank": 0.4,
@@ -146,11 +184,13 @@ def test_each_pattern_of_dynamics_gets_its_verdict():
         ("undetermined", {"p_mislabeled": 0.9, "doubt": "why"}),
         ("rare", late | {"rarity": 2}),
         ("undetermined", {"p_mislabeled": 0.3, "rarity": 3}),
+        ("undetermined", {"is_contradicted": True}),
+        ("undetermined", late | {"is_contradicted": True, "rarity": 3}),
         ("complex", late),
         ("complex", {"never_forgotten_share": 0}),
         ("rare", {"rarity": 3}),
         ("typical", {"rarity": 2}),
-        *[("typical", {})] * 20,
+        *[("typical", {})] * 30,
     ]
     examples = pd.DataFrame([easy | case for _, case in cases])
     assert diagnose(examples, Verdicts())["verdict"].tolist() == [verdict for verdict, _ in cases]

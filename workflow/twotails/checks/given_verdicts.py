@@ -6,7 +6,7 @@ import pandas as pd
 from twotails.checks.evidence import Evidence
 from twotails.checks.labels.given import Given, given_sources, steady_ranking
 from twotails.checks.labels.label_quality import weigh_labels
-from twotails.checks.verdicts import ACTIONS, choose_cut, diagnose, expected_precision_and_recall
+from twotails.checks.verdicts import ACTIONS, choose_cut, diagnose, with_promises
 from twotails.checks.warnings import warn_of_thin_evidence
 from twotails.data.labels import encode
 from twotails.store.stored import Stored, hold
@@ -34,7 +34,7 @@ def judge_from_given(evidence: Evidence) -> dict[str, Stored]:
 
     thin = warn_of_thin_evidence(table, [], notes.get("own_error") or 0, remedy="model")
     warnings = [*thin, *([] if given.held_out else [IN_SAMPLE]), WITHOUT_DATA]
-    found = notes | expected_precision_and_recall(table) | {"warnings": warnings}
+    found = with_promises(notes, table) | {"warnings": warnings}
     found["mislabeled_cut"] = choose_cut(table["p_mislabeled"], evidence.settings.verdicts)
     return {
         "posteriors": hold(POSTERIORS, posteriors, notes),
@@ -59,6 +59,7 @@ def _weigh(examples: pd.DataFrame, given: Given) -> tuple[pd.DataFrame, pd.DataF
     unseen = examples.drop(index=rows).assign(
         p_mislabeled=seen["p_mislabeled"].mean(),
         rival_label=lambda table: table["label"],
+        is_contradicted=False,
         doubt="it was never recorded",
     )
     return pd.concat([seen.set_index(rows), unseen[seen.columns]]).sort_index(), confusions, notes
@@ -66,16 +67,10 @@ def _weigh(examples: pd.DataFrame, given: Given) -> tuple[pd.DataFrame, pd.DataF
 
 def _explain(table: pd.DataFrame, given: Given) -> pd.DataFrame:
     """The usual reasons speak of rarity and of forgetting, which may not have been measured."""
-    is_missed = given.held_out.margins < 0 if given.held_out else False
     is_typical, is_complex = (table["verdict"] == each for each in ("typical", "complex"))
     is_unwatched = table["never_forgotten_share"].isna()
     rules = [
         ("mislabeled", "your model points to another class", table["verdict"] == "mislabeled"),
-        (
-            "complex",
-            "your model misses it, but its label may well be right",
-            is_typical & is_missed,
-        ),
         ("typical", "your model agrees with its label", is_typical & table["learning_rank"].isna()),
         ("typical", "learnt in good time", is_typical & is_unwatched),
         (

@@ -29,7 +29,7 @@ CHECKS = (
         "weigh_labels",
         "labels.weigh:weigh",
         "posteriors confusions",
-        f"{_SPACES} scores neighbours held_out",
+        f"{_SPACES} scores neighbours held_out inputs",
         "given",
     ),
     Check("score_rarity", "rarity:score_rarity", "rarity", f"{_SPACES} neighbours posteriors"),

@@ -11,6 +11,7 @@ from twotails.dynamics.vog_ranks import final_vog
 from twotails.store.digest import data_digest
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.scores import VERDICTS
+from twotails.store.tables.table import Notes
 
 ACTIONS = {
     "mislabeled": "relabel",
@@ -20,7 +21,7 @@ ACTIONS = {
     "undetermined": "check by hand",
 }
 LOWEST_CUT = 0.4
-# A wrong label also makes an example unlike its class, and "collect more" would spread it.
+# From here on a label may well be wrong, and neither "keep" nor "collect more" is safe advice.
 DOUBTED = 0.25
 # Some examples rank last in any data. These keep easy ones from being called hard for it.
 EARLY_EPOCHS, SURE = 2, 0.9
@@ -34,7 +35,7 @@ def give_verdicts(evidence: Evidence) -> Stored:
     examples = set_strays_aside(examples, tables.get("outliers").read())
     table = diagnose(examples.merge(vog, on="example_id", validate="1:1"), settings.verdicts)
 
-    notes = tables["posteriors"].notes | expected_precision_and_recall(table)
+    notes = with_promises(tables["posteriors"].notes, table)
     fits, own_error = tables["scores"].notes["split_a"], notes.get("own_error") or 0
     of_inputs = evidence.packed.notes["warnings"]
     notes["warnings"] = of_inputs + warn_of_thin_evidence(table, fits, own_error)
@@ -66,7 +67,7 @@ def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
     is_forgotten = examples["never_forgotten_share"] < 0.5
     is_hard = is_late | is_forgotten | (examples["held_out_confidence"] < SURE)
     is_rare = examples["rarity"] > settings.rarity_cut * np.where(is_hard, 1, 2)
-    is_doubted = examples["p_mislabeled"] > DOUBTED
+    is_doubted = (examples["p_mislabeled"] > DOUBTED) | examples["is_contradicted"].eq(True)
     rules = [
         ("undetermined", examples["doubt"], ~is_judged),
         ("mislabeled", "the other examples point to another class", is_flagged),
@@ -75,6 +76,7 @@ def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
             "it is unlike its class, and may be rare or mislabeled",
             is_rare & is_doubted,
         ),
+        ("undetermined", "the other examples doubt its label, but not surely", is_doubted),
         ("rare", "few examples of its class are like it", is_rare),
         ("complex", "learnt late, but not forgotten", is_late & ~is_forgotten),
         (
@@ -87,15 +89,24 @@ def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
     table = examples.assign(
         verdict=np.select(conditions, verdicts, "typical"),
         reason=np.select(conditions, reasons, "learnt in good time, and not forgotten"),
+        is_doubted=is_judged & ~is_flagged & is_doubted,
         suggested_label=examples["rival_label"].where(is_flagged, examples["label"]),
     )
     return table.assign(action=table["verdict"].map(ACTIONS))
 
 
-def expected_precision_and_recall(verdicts: pd.DataFrame) -> dict[str, float | None]:
-    """Of the list of the `mislabeled`, if the probabilities are right."""
+def is_open_to_cut(verdicts: pd.DataFrame) -> pd.Series:
+    """Whether a lower cut would make it a suspect. It never reaches what could not be judged."""
+    return (verdicts["verdict"] != "undetermined") | verdicts["is_doubted"].eq(True)
+
+
+def with_promises(notes: Notes, verdicts: pd.DataFrame) -> Notes:
+    """The precision and recall of the `mislabeled`. Recall needs a count of all wrong labels."""
     flagged = verdicts.loc[verdicts["verdict"] == "mislabeled", "p_mislabeled"]
     if flagged.empty:
-        return {"expected_precision": None, "expected_recall": None}
-    recall = flagged.sum() / verdicts["p_mislabeled"].sum()
-    return {"expected_precision": float(flagged.mean()), "expected_recall": float(recall)}
+        return notes | {"expected_precision": None, "expected_recall": None}
+    recall = float(flagged.sum() / verdicts["p_mislabeled"].sum())
+    return notes | {
+        "expected_precision": float(flagged.mean()),
+        "expected_recall": None if notes.get("is_lower_bound") else recall,
+    }

@@ -40,12 +40,16 @@ def _estimates(findings: Notes, confusions: pd.DataFrame) -> Iterator[str]:
     if findings["noise_rate"] is not None:
         low, high = findings["noise_rate_interval"]
         rate = findings["noise_rate"]
-        yield f"About {rate:.1%} of the labels are wrong ({low:.1%} to {high:.1%})."
+        if findings.get("is_lower_bound"):
+            yield f"At least {low:.1%} of the labels are wrong, and it may be up to {high:.1%}."
+            yield findings["lower_bound_reason"]
+            yield "Next, answer the spot check, which measures it. Review the undetermined too."
+        else:
+            yield f"About {rate:.1%} of the labels are wrong ({low:.1%} to {high:.1%})."
     if findings["expected_precision"] is not None:
-        yield (
-            f"Expect {findings['expected_precision']:.0%} of those called mislabeled to be wrong, "
-            f"and to be {findings['expected_recall']:.0%} of all the wrong labels."
-        )
+        precision, recall = findings["expected_precision"], findings["expected_recall"]
+        of_all = "" if recall is None else f", and to be about {recall:.0%} of all the wrong labels"
+        yield f"Expect {precision:.0%} of those called mislabeled to be wrong{of_all}."
     if not confusions.empty:
         pairs = [
             f"{pair.true_label!r} labelled {pair.label!r} (about {pair.expected:.0f})"

@@ -45,7 +45,7 @@ def infer_from_shortlists(
     probabilities, prior, _ = bayes(logits, _likelihood(odds, columns, classes))
     rates = [expit(-fit_rate(rng.choice(sample, len(sample)), (odds,))) for _ in range(RESAMPLES)]
     own_error = 1 - float(softmax(logits, axis=1)[:, :-1].max(axis=1).mean())
-    return Posterior(probabilities, prior.argmax(axis=1), 0.0, own_error, float(np.std(rates)))
+    return Posterior(probabilities, prior, 0.0, own_error, float(np.std(rates)))
 
 
 def _likelihood(log_odds_right: float, columns: int, classes: int) -> np.ndarray:

@@ -6,6 +6,7 @@ from scipy.sparse import coo_array
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
+from twotails.checks.labels.bounds import bound_share
 from twotails.checks.labels.even_noise import infer_from_shortlists
 from twotails.checks.labels.given import GivenSources
 from twotails.checks.labels.noise_model import PRIOR_LOG_ODDS_RIGHT
@@ -19,9 +20,12 @@ UNLISTED = -1
 
 
 def weigh_labels(
-    examples: pd.DataFrame, sources: Sources | GivenSources
+    examples: pd.DataFrame, sources: Sources | GivenSources, floor: float = 0
 ) -> tuple[pd.DataFrame, pd.DataFrame, Notes]:
-    """The posteriors table, the confusions table, and the estimate of the share that is wrong."""
+    """The posteriors table, the confusions table, and the estimate of the share that is wrong.
+
+    `floor` is a share that is wrong for certain.
+    """
     labels, classes = encode(examples["label"])
     by_class = examples.groupby("label")
     is_large = (by_class["unit"].nunique() >= SMALLEST_CLASS) & (by_class["half"].nunique() == 2)
@@ -36,6 +40,7 @@ def weigh_labels(
             "example_id": examples["example_id"],
             "p_mislabeled": expit(-PRIOR_LOG_ODDS_RIGHT),
             "rival_label": examples["label"],
+            "is_contradicted": False,
         }
     )
     no_confusions = pd.DataFrame({"label": [], "true_label": [], "expected": [], "share": []})
@@ -59,10 +64,9 @@ def weigh_labels(
     table["p_mislabeled"] = wrong.mean()
     table.loc[table.index[rows], "p_mislabeled"] = wrong
     table.loc[table.index[rows], "rival_label"] = classes[likeliest]
-    interval = np.clip(wrong.mean() + 2 * posterior.rate_spread * np.array([-1, 1]), 0, 1)
-    notes = {
-        "noise_rate": float(wrong.mean()),
-        "noise_rate_interval": interval.tolist(),
+    table.loc[table.index[rows], "is_contradicted"] = wrong_share(posterior.held_out, own) > 0.5
+    disagreement = float(np.mean(guesses != labels[rows]))
+    notes = bound_share(posterior, float(wrong.mean()), disagreement, floor) | {
         "ambiguity": float(posterior.ambiguity),
         "own_error": posterior.own_error,
     }

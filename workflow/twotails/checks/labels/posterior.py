@@ -21,7 +21,7 @@ OWN_MISTAKES, OWN_MISTAKES_SPREAD = 0.5, 2
 # From little noise alone, a fit to very noisy labels can stall by giving up on the evidence.
 STARTING_LOG_ODDS = (3.4, 1.5, 0.6)
 WEIGHT_FOLDS = 5
-RESAMPLES = 16
+RESAMPLES = 8
 FITTED_CELLS = 400_000
 
 
@@ -29,13 +29,17 @@ FITTED_CELLS = 400_000
 class Posterior:
     probabilities: np.ndarray
     """Of each true class, shape (examples, classes)."""
-    held_out_guess: np.ndarray
-    """The likeliest class before the example's own label is seen."""
+    held_out: np.ndarray
+    """The same, before the example's own label is seen."""
     ambiguity: float
     own_error: float
     """The share of true classes that the model expects to guess wrongly."""
     rate_spread: float
     """The standard deviation of the share of wrong labels."""
+
+    @property
+    def held_out_guess(self) -> np.ndarray:
+        return self.held_out.argmax(axis=1)
 
 
 def infer_true_classes(
@@ -94,9 +98,7 @@ def infer_true_classes(
     wrong = wrong_share(probabilities, labels)
     variance = (np.var(rates) if rates else 0) + np.mean(wrong * (1 - wrong)) / len(wrong)
     variance += (OWN_MISTAKES_SPREAD / len(wrong)) ** 2
-    return Posterior(
-        probabilities, prior.argmax(axis=1), models[-1].ambiguity, own_error, float(variance**0.5)
-    )
+    return Posterior(probabilities, prior, models[-1].ambiguity, own_error, float(variance**0.5))
 
 
 def _fit_noise(

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 from scipy.sparse import csr_array
 
 LANDMARKS = 3000
 SHARPNESSES = (2.0, 5.0)
 PENALTIES = (0.5, 2.0, 8.0)
+# Each penalty costs a factorisation a fold, so only the best goes on after this many rows.
+TRIAL_ROWS = 1000
 FITTED_ROWS = 50_000
 ROWS_AT_ONCE = 4096
 
@@ -35,24 +37,39 @@ def held_out_scores(
     given labels: noisier labels call for more smoothing.
     """
     prior = np.bincount(labels, minlength=classes).astype(np.float32) / len(labels)
-    columns = classes if shortlists is None else shortlists.shape[1]
-    chosen = []
-    for sharpness in SHARPNESSES:
-        ridge = _Ridge(features, labels, prior, sharpness)
-        scores = np.zeros((len(PENALTIES), len(labels), columns), dtype=np.float32)
-        products, squares = np.zeros((2, len(PENALTIES)))
-        for rows, penalty, centred in (each for refit in refits for each in ridge.cross_fit(refit)):
-            products[penalty] += (
-                centred[np.arange(len(rows)), labels[rows]] - centred @ prior
-            ).sum()
-            squares[penalty] += np.vdot(centred, centred)
-            centred += prior
-            if shortlists is not None:
-                centred = np.take_along_axis(centred, shortlists[rows], axis=1)
-            scores[penalty, rows] = centred
-        chosen.append(scores[np.argmax(products / (squares**0.5 + 1e-12))].copy())
-        del ridge  # Before the next is built beside it.
-    return chosen
+    return [
+        _best_scores(_Ridge(features, labels, prior, sharpness), refits, shortlists)
+        for sharpness in SHARPNESSES
+    ]
+
+
+def _best_scores(ridge: "_Ridge", refits: list[Refit], shortlists: np.ndarray | None) -> np.ndarray:
+    labels, prior = ridge.labels, ridge.prior
+    columns = len(prior) if shortlists is None else shortlists.shape[1]
+    scores = np.zeros((len(PENALTIES), len(labels), columns), dtype=np.float32)
+    products, squares = np.zeros((2, len(PENALTIES)))
+    running, scored = list(range(len(PENALTIES))), 0
+
+    def best() -> int:
+        return max(running, key=lambda index: products[index] / (squares[index] ** 0.5 + 1e-12))
+
+    for fold, gram, moment in (each for refit in refits for each in ridge.without_each(refit)):
+        solutions = {index: ridge.solve(gram, moment, PENALTIES[index]) for index in running}
+        for rows in np.array_split(fold, len(fold) // ROWS_AT_ONCE + 1):
+            kernel = ridge.kernel(ridge.features[rows])
+            for index, solution in solutions.items():
+                centred = kernel @ solution
+                own = centred[np.arange(len(rows)), labels[rows]]
+                products[index] += (own - centred @ prior).sum()
+                squares[index] += np.vdot(centred, centred)
+                centred += prior
+                if shortlists is not None:
+                    centred = np.take_along_axis(centred, shortlists[rows], axis=1)
+                scores[index, rows] = centred
+        scored += len(fold)
+        if scored >= TRIAL_ROWS:
+            running = [best()]
+    return scores[best()].copy()
 
 
 class _Ridge:
@@ -65,26 +82,28 @@ class _Ridge:
         order = np.random.default_rng(0).permutation(len(features))
         self.landmarks, self.fitted = features[order[:LANDMARKS]], np.sort(order[:FITTED_ROWS])
         # The ridge on the diagonal lets identical landmarks factorise.
-        gram = self._kernel(self.landmarks.astype(np.float64)) + 1e-3 * np.eye(len(self.landmarks))
-        self.root = np.linalg.cholesky(gram).astype(np.float32)
-        kernel = self._kernel(features[self.fitted]).T
+        gram = self.kernel(self.landmarks.astype(np.float64))
+        gram[np.diag_indices_from(gram)] += 1e-3
+        self.root = cholesky(gram.T, lower=True, overwrite_a=True).astype(np.float32)
+        # Fresh memory for each factorisation would take as long as the arithmetic.
+        self.workspace = np.empty(gram.shape, dtype=np.float32)
+        kernel = self.kernel(features[self.fitted]).T
         self.mapped = solve_triangular(
             self.root, kernel, lower=True, overwrite_b=True, check_finite=False
         ).T
 
-    def cross_fit(self, refit: Refit) -> Iterator[tuple[np.ndarray, int, np.ndarray]]:
-        """Yields rows, a penalty's index and centred scores. A fold is left out by subtraction."""
-        in_folds = [self._normal_equations(rows, refit.weights) for rows in refit.folds]
+    def without_each(self, refit: Refit) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Yields a fold, and the normal equations from which it has been subtracted."""
         in_no_fold = np.setdiff1d(self.fitted, np.concatenate(refit.folds))
-        everything = zip(self._normal_equations(in_no_fold, refit.weights), *in_folds, strict=True)
-        all_grams, all_moments = map(sum, everything)
+        all_grams, all_moments = self._normal_equations(in_no_fold, refit.weights)
+        in_folds = [self._normal_equations(rows, refit.weights) for rows in refit.folds]
+        for gram, moment in in_folds:
+            all_grams += gram
+            all_moments += moment
         for fold, (gram, moment) in zip(refit.folds, in_folds, strict=True):
-            solutions = [self._solve(all_grams - gram, all_moments - moment, p) for p in PENALTIES]
-            for rows in np.array_split(fold, len(fold) // ROWS_AT_ONCE + 1):
-                kernel = self._kernel(self.features[rows])
-                yield from ((rows, index, kernel @ each) for index, each in enumerate(solutions))
+            yield fold, np.subtract(all_grams, gram, out=gram), all_moments - moment
 
-    def _kernel(self, rows: np.ndarray) -> np.ndarray:
+    def kernel(self, rows: np.ndarray) -> np.ndarray:
         values = rows @ self.landmarks.T
         values -= 1
         values *= self.sharpness
@@ -101,9 +120,10 @@ class _Ridge:
             roots @ weighted, self.prior
         )
 
-    def _solve(self, gram: np.ndarray, moment: np.ndarray, penalty: float) -> np.ndarray:
+    def solve(self, gram: np.ndarray, moment: np.ndarray, penalty: float) -> np.ndarray:
         """The weights of the kernel's own values, so that scoring a row need not map it."""
-        gram[np.diag_indices_from(gram)] += penalty
-        factor = cho_factor(gram.T, lower=True, overwrite_a=True, check_finite=False)
+        self.workspace[:] = gram
+        self.workspace[np.diag_indices_from(gram)] += penalty
+        factor = cho_factor(self.workspace.T, lower=True, overwrite_a=True, check_finite=False)
         solution = cho_solve(factor, moment, check_finite=False)
         return solve_triangular(self.root, solution, lower=True, trans="T", check_finite=False)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from twotails.checks.labels.class_means import held_out_likeness
 from twotails.checks.labels.ridge import SHARPNESSES, Refit, held_out_scores
 from twotails.checks.spaces import Space
 from twotails.data.labels import encode
@@ -29,6 +30,8 @@ class Sources:
     ridges: list[np.ndarray]
     votes: np.ndarray
     networks: np.ndarray
+    likeness: np.ndarray
+    """To each class's mean. Unlike the others, it is a log probability."""
     closeness: np.ndarray
     """Shape (examples, 1): from 0 for the example with the furthest neighbours, to 1."""
     shortlists: np.ndarray | None = None
@@ -45,6 +48,7 @@ class Sources:
             self.ridges[0] * self.closeness,
             np.log(self.votes + VOTE_FLOOR),
             np.log(self.networks + NETWORK_FLOOR),
+            self.likeness,
         ]
 
 
@@ -56,9 +60,8 @@ def gather_sources(
     votes, closeness = neighbour_evidence(labels, neighbours)
     networks = network_evidence(examples["row_id"], len(classes), held_out)
     if not needs_shortlists(*votes.shape):
-        return Sources(
-            ridge_evidence(examples, spaces), votes.toarray(), networks.toarray(), closeness
-        )
+        ridges, likeness = ridge_evidence(examples, spaces), likeness_evidence(examples, spaces)
+        return Sources(ridges, votes.toarray(), networks.toarray(), likeness, closeness)
     listed = shortlist(labels, votes + networks)
     of_listed = pick(networks, listed)
     # The networks' lists may lack the given label, whose probability was recorded in any case.
@@ -70,7 +73,8 @@ def gather_sources(
         np.column_stack([source, (1 - source.sum(axis=1)).clip(min=0) / unlisted])
         for source in sources
     )
-    return Sources(ridges, by_votes, by_networks, closeness, listed)
+    likeness = likeness_evidence(examples, spaces, listed)
+    return Sources(ridges, by_votes, by_networks, likeness, closeness, listed)
 
 
 def trust_for_judging(half: int, examples: pd.DataFrame) -> np.ndarray:
@@ -107,6 +111,22 @@ def ridge_evidence(
             space.unseen_features, labels[space.unseen], len(classes), refits, listed
         )
     return list(scores)
+
+
+def likeness_evidence(
+    examples: pd.DataFrame, spaces: list[Space], shortlists: np.ndarray | None = None
+) -> np.ndarray:
+    """All labels count alike: with many classes, a weak network's trust is mostly noise."""
+    labels, classes = encode(examples["label"])
+    columns = len(classes) if shortlists is None else shortlists.shape[1] + 1
+    scores = np.empty((len(labels), columns), dtype=np.float32)
+    for space in spaces:
+        folds = list(examples.iloc[space.unseen].groupby(["half", "fold"]).indices.values())
+        listed = None if shortlists is None else shortlists[space.unseen]
+        scores[space.unseen] = held_out_likeness(
+            space.unseen_features, labels[space.unseen], len(classes), folds, listed
+        )
+    return scores
 
 
 def neighbour_evidence(labels: np.ndarray, pairs: pd.DataFrame) -> tuple[csr_array, np.ndarray]:

@@ -40,7 +40,8 @@ def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) ->
         "shownAs": facts["shown_as"],
         "classes": sorted(judged["label"].unique()),
         "cut": findings["mislabeled_cut"],
-        "stops": cut_off_stops(judged, findings["mislabeled_cut"]),
+        "stops": cut_off_stops(judged, findings),
+        "isLowerBound": findings.get("is_lower_bound", False),
         "fingerprints": packed_fingerprints(judged),
         "conflicts": list(as_sets(listed).values()),
     }

@@ -66,6 +66,7 @@ def _card(example: Any, neighbours: list[str]) -> dict[str, Any]:
         "rival": example.rival_label,
         "verdict": example.verdict,
         "reason": example.reason,
+        "isDoubted": example.is_doubted is True,
         "p": example.p_mislabeled,  # Unrounded, so that the cut-off agrees with `export --cut`.
         "rarity": round(example.rarity, 2),
         "lateness": round(example.learning_rank, 4),

@@ -6,28 +6,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from twotails.checks.verdicts import ACTIONS
+from twotails.checks.verdicts import ACTIONS, is_open_to_cut
 from twotails.report.time_map import is_never
 from twotails.review.fingerprints import PREFIX
+from twotails.store.tables.table import Notes
 
 
-def cut_off_stops(verdicts: pd.DataFrame, audits_cut: float) -> list[dict[str, Any]]:
+def cut_off_stops(verdicts: pd.DataFrame, notes: Notes) -> list[dict[str, Any]]:
     """For each place of the slider: the suspects above it, and what to expect of them.
 
     `counts` has the verdicts at that place. The `cleared` are mislabeled, but below it.
     """
-    everywhere = verdicts["p_mislabeled"].sum()
-    judged = verdicts.loc[verdicts["verdict"] != "undetermined", "p_mislabeled"].to_numpy()
-    of_verdict = {
-        verdict: verdicts.loc[verdicts["verdict"] == verdict, "p_mislabeled"].to_numpy()
-        for verdict in ACTIONS
-    }
-    undetermined = len(of_verdict.pop("undetermined"))
+    everywhere = None if notes.get("is_lower_bound") else verdicts["p_mislabeled"].sum()
+    reached = verdicts["p_mislabeled"].where(is_open_to_cut(verdicts), 0).to_numpy()
+    of_verdict = {verdict: reached[verdicts["verdict"] == verdict] for verdict in ACTIONS}
     stops = []
-    for cut in sorted({audits_cut, *(np.arange(1, 100) / 100).tolist()}):
-        above = judged[judged > cut]
+    for cut in sorted({notes["mislabeled_cut"], *(np.arange(1, 100) / 100).tolist()}):
+        above = reached[reached > cut]
         counts = {verdict: int((each <= cut).sum()) for verdict, each in of_verdict.items()}
-        counts |= {"cleared": counts["mislabeled"], "undetermined": undetermined}
+        counts["cleared"] = counts["mislabeled"]
         stops.append(
             {
                 "cut": cut,

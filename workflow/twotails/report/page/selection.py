@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from twotails.checks.verdicts import is_open_to_cut
+
 MOST_CARDS = 10_000
 
 
@@ -15,13 +17,14 @@ def most_relevant_first(
     """
     verdict, suspicion = verdicts["verdict"], verdicts["p_mislabeled"]
     queues = [
-        (0.52, suspicion[verdict == "mislabeled"]),
-        (0.16, -verdicts["example_id"].map(in_findings).dropna()),
+        (0.40, suspicion[verdict == "mislabeled"]),
+        (0.18, suspicion[verdicts["is_doubted"].eq(True)]),
+        (0.14, -verdicts["example_id"].map(in_findings).dropna()),
         (0.06, verdicts.loc[verdict == "rare", "rarity"]),
-        (0.08, suspicion[~verdict.isin(["mislabeled", "undetermined"])]),  # For a lower cut-off.
+        (0.04, suspicion[~verdict.isin(["mislabeled", "undetermined"])]),  # For a lower cut-off.
         (0.06, verdicts["learning_rank"].fillna(suspicion)[verdict == "complex"]),
         (0.06, suspicion[verdicts["example_id"].isin(conflicts["example_id"])]),
-        (0.04, suspicion[verdict == "undetermined"]),
+        (0.04, suspicion[~is_open_to_cut(verdicts)]),
         (0.02, -suspicion[verdict == "typical"]),
     ]
     turns = [score.rank(method="first", ascending=False) / share for share, score in queues]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from twotails.checks.verdicts import is_open_to_cut
 from twotails.review.decisions import Decision
 
 RELABELLED, DROPPED = "relabelled", "dropped"
@@ -28,7 +29,7 @@ class Policy:
 def is_suspect(verdicts: pd.DataFrame, cut: float | None) -> pd.Series:
     if cut is None:
         return verdicts["verdict"] == "mislabeled"
-    return (verdicts["p_mislabeled"] > cut) & (verdicts["verdict"] != "undetermined")
+    return (verdicts["p_mislabeled"] > cut) & is_open_to_cut(verdicts)
 
 
 def plan_changes(

@@ -4,6 +4,7 @@ from twotails.store.tables.columns import (
     DOUBLE,
     EPOCH,
     EXAMPLE_ID,
+    FLAG,
     INTEGER,
     ROW_ID,
     SINGLE,
@@ -67,6 +68,10 @@ POSTERIORS = declare(
     _P_MISLABELED,
     column("rival_label", TEXT, "The likeliest other class"),
     optional("doubt", TEXT, "Why the label cannot be judged, if so"),
+    added(
+        optional("is_contradicted", FLAG, "Whether the other examples make it more likely wrong"),
+        version=2,
+    ),
 )
 
 CONFUSIONS = declare(
@@ -93,4 +98,8 @@ VERDICTS = declare(
     optional("vog", DOUBLE, "At the end of split A, averaged over seeds"),
     *(field.with_nullable(True) for field in _TIMES),
     *(added(field.with_nullable(True), version=2) for field in STRAYING),
+    added(
+        optional("is_doubted", FLAG, "Whether it is `undetermined` as its label may well be wrong"),
+        version=2,
+    ),
 )

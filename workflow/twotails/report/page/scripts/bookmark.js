@@ -19,7 +19,8 @@ function saveBookmark() {
 function openAtBookmark() {
   const bookmark = (!storage.hasFailed && parseStored(localStorage.getItem(BOOKMARK_KEY))) || {};
   setCut(DATA.stops.find((stop) => stop.cut === bookmark.cut) ?? AUDITS_STOP);
-  setFilters(bookmark.filters ?? { verdict: AUDITS_STOP.counts.mislabeled ? "mislabeled" : "" });
+  const verdict = ["mislabeled", "undetermined"].find((each) => AUDITS_STOP.counts[each]);
+  setFilters(bookmark.filters ?? { verdict });
   listCards(CARD_OF_ID.get(bookmark.id));
   const resumes = gallery.place > 0 && !location.hash;
   history.scrollRestoration = "manual"; // Or the browser would scroll away from the card again.

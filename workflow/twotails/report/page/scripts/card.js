@@ -23,6 +23,11 @@ function drawCard(card) {
   return made;
 }
 
+function describeChance({ p, isDoubted }) {
+  if (isDoubted && DATA.isLowerBound) return p < 0.01 ? "cannot tell" : `at least ${percent(p)}`;
+  return p > 0.99 ? "over 99%" : p < 0.01 ? "under 1%" : percent(p);
+}
+
 function drawClaims(card) {
   const standing = standingOf(card);
   const isSuspect = standing === "mislabeled";
@@ -30,7 +35,6 @@ function drawClaims(card) {
     element("span", {}, name),
     element("b", { className }, value),
   ];
-  const chance = card.p > 0.99 ? "over 99%" : card.p < 0.01 ? "under 1%" : percent(card.p);
   const rival = isSuspect
     ? pair("Suggested", markLabel(card.rival), "suggested")
     : pair("Best other", card.rival, "rival");
@@ -50,7 +54,7 @@ function drawClaims(card) {
       { className: "labels" },
       ...pair("Given", markLabel(card.label)),
       ...(hasRival(card) ? rival : []),
-      ...pair("Chance wrong", hasRival(card) ? chance : "unknown"),
+      ...pair("Chance wrong", hasRival(card) ? describeChance(card) : "unknown"),
     ),
     card.verdict !== "mislabeled" && element("p", { className: "reason" }, reason),
   );

@@ -5,7 +5,7 @@ const cutOff = { stop: AUDITS_STOP };
 
 // The verdict, as the cut-off now stands.
 function standingOf(card) {
-  if (card.verdict !== "undetermined" && card.p > cutOff.stop.cut) return "mislabeled";
+  if ((card.verdict !== "undetermined" || card.isDoubted) && card.p > cutOff.stop.cut) return "mislabeled";
   return card.verdict === "mislabeled" ? "cleared" : card.verdict;
 }
 
@@ -20,8 +20,8 @@ function setCut(stop) {
   byId("cut").ariaValueText = byId("cut-value").textContent;
   byId("cut-reset").disabled = stop === AUDITS_STOP;
   const expected = count && [
-    ...[" · expect ", strong(percent(precision)), " to be wrong (precision), and "],
-    ...[strong(percent(recall)), " of all errors found (recall)"],
+    ...[" · expect ", strong(percent(precision)), " to be wrong (precision)"],
+    ...(recall === null ? [] : [", and ", strong(percent(recall)), " of all errors found (recall)"]),
   ];
   const noun = count === 1 ? " suspect" : " suspects";
   byId("cut-effect").replaceChildren(strong(number(count)), noun, ...(expected || []));

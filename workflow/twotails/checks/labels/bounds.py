@@ -1,0 +1,48 @@
+"""How far the labels alone pin down the share of them that is wrong.
+
+The noise model takes its scale from blatant errors. Where those are missing, since someone has
+fixed them or people erred only on hard cases, it puts nearly every disagreement down to the model.
+Nothing in the labels shows that this is right, so the interval reaches up to the other reading.
+"""
+
+import numpy as np
+import pandas as pd
+
+from twotails.checks.labels.posterior import STRONG_MODEL_ERROR, Posterior
+from twotails.store.tables.table import Notes
+
+# A model learns the errors that are made consistently, and then agrees with them. The more of its
+# disagreements are unexplained, the more such errors are allowed for each of them.
+HIDDEN_BY_UNEXPLAINED = (0.04, 0.07), (0, 1.5)
+# A weak model's own mistakes pass for wrong labels. At this error they may be the whole estimate.
+USELESS_MODEL_ERROR = 0.4
+# The share is pinned down where the estimate is at least this much of the interval's upper end.
+PINNED = 2 / 3
+
+
+def bound_share(posterior: Posterior, rate: float, disagreement: float, floor: float) -> Notes:
+    """`rate` is the noise model's estimate, and `floor` a share that is wrong for certain."""
+    rate, margin = max(rate, floor), 2 * posterior.rate_spread
+    unexplained = max(disagreement - rate, 0)
+    hidden = unexplained * np.interp(unexplained, *HIDDEN_BY_UNEXPLAINED)
+    believed = np.interp(posterior.own_error, [STRONG_MODEL_ERROR, USELESS_MODEL_ERROR], [1, 0])
+    low = max(believed * (rate - margin), floor)
+    high = min(max(rate + margin, disagreement + hidden), 1)
+    is_open = bool(unexplained * len(posterior.held_out) >= 1 and rate < PINNED * high)
+    reason = (
+        f"The other examples contradict {disagreement:.1%} of the labels, and labels alone cannot "
+        "show how many of those are the model's mistakes, or which errors it has learnt."
+    )
+    return {
+        "noise_rate": rate,
+        "noise_rate_interval": [float(low), float(high)],
+        "is_lower_bound": is_open,
+        "lower_bound_reason": reason if is_open else None,
+        "disagreement": disagreement,
+    }
+
+
+def share_in_conflict(labels: pd.Series, contents: pd.Series) -> float:
+    """Among identical inputs, at most those with the commonest label are right."""
+    counts = pd.DataFrame({"content": contents.array, "label": labels.array}).value_counts()
+    return float(1 - counts.groupby("content").max().sum() / len(labels))
