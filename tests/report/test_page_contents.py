@@ -87,7 +87,7 @@ def test_many_suspects_leave_room_for_the_rarest():
     rising = verdicts.index
     verdicts = verdicts.assign(
         example_id=rising, p_mislabeled=rising / 40_000, rarity=rising, learning_rank=0.5
-    )
+    ).assign(is_doubted=False)
     chosen = selection.most_relevant_first(verdicts, verdicts[:0], pd.Series({0: 1.0}))
     rare = chosen[chosen["verdict"] == "rare"]
     assert len(chosen) == selection.MOST_CARDS
@@ -99,8 +99,8 @@ def test_many_suspects_leave_room_for_the_rarest():
 def test_the_undetermined_count_for_recall_but_are_never_suspects():
     verdicts = pd.DataFrame(
         {"verdict": ["mislabeled", "typical", "undetermined"], "p_mislabeled": [0.8, 0.3, 0.9]}
-    )
-    stops = {stop.pop("cut"): stop for stop in cut_off_stops(verdicts, 0.456)}
+    ).assign(is_doubted=False)
+    stops = {stop.pop("cut"): stop for stop in cut_off_stops(verdicts, {"mislabeled_cut": 0.456})}
     counts = {
         "mislabeled": 0,
         "cleared": 0,
@@ -112,6 +112,14 @@ def test_the_undetermined_count_for_recall_but_are_never_suspects():
     assert stops[0.456].pop("counts") == counts | {"mislabeled": 1}
     assert stops[0.456] == pytest.approx({"precision": 0.8, "recall": 0.4})
     assert stops[0.85] == {"counts": counts | {"cleared": 1}, "precision": None, "recall": 0}
+
+
+def test_a_lower_cut_reaches_the_doubted_but_promises_no_recall_of_a_lower_bound():
+    verdicts = pd.DataFrame({"p_mislabeled": [0.3, 0.3], "is_doubted": [True, False]})
+    notes = {"mislabeled_cut": 0.4, "is_lower_bound": True}
+    stops = cut_off_stops(verdicts.assign(verdict="undetermined"), notes)
+    assert [stops[0]["counts"][each] for each in ("mislabeled", "undetermined")] == [1, 1]
+    assert {stop["recall"] for stop in stops} == {None}
 
 
 def test_curves_average_the_runs_of_the_examples_own_half(tmp_path):

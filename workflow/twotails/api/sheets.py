@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -27,6 +28,8 @@ def to_sheet(data: Any, labels: Any, name: str = UNSTORED) -> tuple[ArrowSheet, 
         table, columns["label_column"] = _with_labels(table, label, labels), label
     elif table.column_names == [INPUT]:
         raise UserError(f"{name} has no labels. Give them too, as in audit(data, labels).")
+    if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind == "f":
+        columns["features_column"] = INPUT  # Even where its rows look like probabilities.
     if not len(table):
         raise UserError(f"{name} holds no examples.")
     return ArrowSheet(table, Path(name), type(data).__name__), columns

@@ -26,7 +26,7 @@ def bound_share(posterior: Posterior, rate: float, disagreement: float, floor: f
     unexplained = max(disagreement - rate, 0)
     hidden = unexplained * np.interp(unexplained, *HIDDEN_BY_UNEXPLAINED)
     believed = np.interp(posterior.own_error, [STRONG_MODEL_ERROR, USELESS_MODEL_ERROR], [1, 0])
-    low = max(believed * (rate - margin), floor)
+    low = max(floor, believed * (rate - margin))
     high = min(max(rate + margin, disagreement + hidden), 1)
     is_open = bool(unexplained * len(posterior.held_out) >= 1 and rate < PINNED * high)
     reason = (

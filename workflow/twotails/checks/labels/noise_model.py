@@ -23,6 +23,9 @@ PRIOR_LOG_ODDS_RIGHT, PRIOR_SPREAD = 3.4, 2.0
 AMBIGUITY_SCALE = 10
 # Wide, or in a small and easy data set one absurd label would pass for doubt about the class.
 WEIGHT_VARIANCE = 50
+# Where classes lie far apart, all examples are equally clear, and a little doubt about each of them
+# fits a few absurd labels as well as noise does. This reward for each unit of weight decides.
+SURENESS = 0.5
 STEPS = 100
 # With every variable bounded, L-BFGS-B does not scale its first step, and can stall far out.
 UNBOUNDED = (-np.inf, np.inf)
@@ -111,10 +114,11 @@ class NoiseModel:
         squares = (
             surprise**2 + self.bias @ self.bias + np.sum(self.mix_ups**2) / self.mix_up_variance
         )
+        loss -= SURENESS * self.weights.sum()
         gradient = [
             [np.trace(by_mix_ups) + surprise / PRIOR_SPREAD],
             [np.vdot(by_pull.T, logits.T) / AMBIGUITY_SCALE],
-            sum_by_source(evidence, by_logits) + self.weights / WEIGHT_VARIANCE,
+            sum_by_source(evidence, by_logits) + self.weights / WEIGHT_VARIANCE - SURENESS,
             by_logits.sum(axis=0) + self.bias,
             (by_mix_ups + self.mix_ups / self.mix_up_variance).ravel(),
         ]
