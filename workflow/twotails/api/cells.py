@@ -1,4 +1,4 @@
-"""Python's arrays, lists and pictures as the columns of an Arrow table."""
+"""Python's arrays, lists, pictures and sounds as the columns of an Arrow table."""
 
 import io
 from collections.abc import Iterable, Mapping
@@ -11,6 +11,7 @@ import pyarrow as pa
 from PIL import Image
 from scipy.sparse import issparse
 
+from twotails.api.waveforms import as_waveform, to_wav
 from twotails.errors import UserError
 from twotails.store.tables.vectors import to_list_column
 
@@ -56,6 +57,8 @@ def _stacked(cells: list[Any]) -> Any:
 def _from_matrix(values: np.ndarray, what: str) -> pa.Array:
     if values.ndim == 2 and values.shape[1] == 1:
         return to_column(values[:, 0], what)
+    if values.shape[1:] == (2,) and all(isinstance(cell, str) for cell in values[:1].flat):
+        return to_column(values.tolist(), what)  # Pairs of texts.
     if values.dtype.kind not in "biuf" or values.ndim > 4:
         raise UserError(
             f"{what} has the shape {values.shape} and the type {values.dtype}. Give numbers in the "
@@ -69,6 +72,8 @@ def _from_matrix(values: np.ndarray, what: str) -> pa.Array:
 
 
 def _plain(cell: Any) -> Any:
+    if waveform := as_waveform(cell):
+        return to_wav(np.asarray(to_numpy(waveform[0])), waveform[1])
     if isinstance(cell, np.ndarray) and cell.ndim > 1:
         cell = _picture(_eight_bits(cell))
     if isinstance(cell, Image.Image):

@@ -7,18 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from twotails.api.cells import to_column
 from twotails.api.options import UNSTORED
 from twotails.data.readers.arrow import ArrowSheet
 from twotails.errors import UserError
 
-INPUT, LABEL = "input", "label"
+INPUT, SECOND, LABEL = "input", "second_input", "label"
 
 
 def to_sheet(data: Any, labels: Any, name: str = UNSTORED) -> tuple[ArrowSheet, dict[str, str]]:
     """The table, and the settings that name those of its columns whose role is known."""
     table, columns = _to_table(data), {}
+    if table.column_names == [INPUT] and _holds_pairs(table[INPUT]):
+        columns = {"text_column": INPUT, "second_text_column": SECOND}
+        texts = [pc.list_element(table[INPUT], place) for place in (0, 1)]
+        table = pa.table(texts, names=[INPUT, SECOND])
     if isinstance(labels, str):
         columns["label_column"] = labels
     elif labels is not None:
@@ -26,7 +31,7 @@ def to_sheet(data: Any, labels: Any, name: str = UNSTORED) -> tuple[ArrowSheet, 
         while label in table.column_names:
             label = f"given_{label}"
         table, columns["label_column"] = _with_labels(table, label, labels), label
-    elif table.column_names == [INPUT]:
+    elif table.column_names in ([INPUT], [INPUT, SECOND]):
         raise UserError(f"{name} has no labels. Give them too, as in audit(data, labels).")
     if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind == "f":
         columns["features_column"] = INPUT  # Even where its rows look like probabilities.
@@ -42,6 +47,11 @@ def splits_in(data: Any) -> tuple[Any, Any]:
     if "train" not in data:
         raise UserError(f"the splits {list(data)} include no 'train'. Give the one to audit.")
     return data["train"], data.get("test")
+
+
+def _holds_pairs(column: pa.ChunkedArray) -> bool:
+    is_texts = column.type == pa.list_(pa.string())
+    return is_texts and pc.unique(pc.list_value_length(column)).drop_null().to_pylist() == [2]
 
 
 def _is_dataset(data: Any) -> bool:
