@@ -9,6 +9,7 @@ from twotails.data.halves import link, pairs_sharing
 from twotails.data.neighbours import centred_unit_length, nearest
 from twotails.data.packing import Packed
 from twotails.data.vectors import FEW_DIMENSIONS
+from twotails.modalities.registry import modality_of
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.data import CONFLICTS, DUPLICATES
 
@@ -29,7 +30,7 @@ def find_duplicates(contents: Stored, packed: Packed) -> Stored:
     sketches = packed.gather(positions, partial(sketch_packed, kind=packed.kind))
     pairs = [pairs_sharing(inputs["content_hash"])]
     # In few dimensions, unrelated points often fall close together.
-    if sketches.shape[1] > FEW_DIMENSIONS:
+    if sketches.shape[1] > FEW_DIMENSIONS and modality_of(contents.notes).has_near_copies:
         sketches = centred_unit_length(sketches)
         pairs.append(distinct[_near_pairs(sketches)])
     sets = link(np.hstack(pairs), len(inputs))

@@ -50,9 +50,10 @@ def near_copies(
     inputs: Stored, test_inputs: Stored, packed: Packed, among: np.ndarray, asking: np.ndarray
 ) -> pd.DataFrame:
     """Between the two masks: a test row as `query`, a training row as `neighbour`, `distance`."""
-    if among.sum() <= USUAL_RANK or not asking.any():
+    modality = modality_of(inputs.notes)
+    if among.sum() <= USUAL_RANK or not asking.any() or not modality.has_near_copies:
         return pd.DataFrame({"query": [], "neighbour": [], "distance": []}, dtype=int)
-    surface = modality_of(inputs.notes).surface
+    surface = modality.surface
     if surface and surface.sketch:
         batches = (batch for each in (inputs, test_inputs) for batch in each.batches(ROWS_AT_ONCE))
         vectors = np.concatenate([surface.sketch(batch.to_pylist()) for batch in batches])

@@ -46,6 +46,7 @@ class GivenSources:
     coarse: list[np.ndarray]
     fine: list[np.ndarray]
     shortlists: np.ndarray | None
+    allows_ambiguity: bool = True
 
     def linear(self) -> list[np.ndarray]:
         return self.coarse
@@ -54,7 +55,9 @@ class GivenSources:
         return self.fine
 
 
-def given_sources(given: Given, labels: np.ndarray, others: Sources | None = None) -> GivenSources:
+def given_sources(
+    given: Given, labels: np.ndarray, others: Sources | GivenSources | None = None
+) -> GivenSources:
     """With `others`, from the data, the result holds those too.
 
     Sources are weighted by how well they predict the labels, and a memorised one would outweigh
@@ -74,7 +77,7 @@ def given_sources(given: Given, labels: np.ndarray, others: Sources | None = Non
         linear.append(coarse.probabilities(labels, listed))
         sharp.append(fine.probabilities(labels, listed))
         sharp.append(np.log(sharp[-1] + NETWORK_FLOOR))
-    return GivenSources(linear, sharp, listed)
+    return GivenSources(linear, sharp, listed, not others or others.allows_ambiguity)
 
 
 def _shortlists(labels: np.ndarray, opinions: list[Opinion]) -> np.ndarray | None:

@@ -89,7 +89,8 @@ def _infer(
     if listed is None:
         own = np.searchsorted(judged_classes, labels[rows])
         columns = np.broadcast_to(judged_classes, linear[0].shape)
-        return infer_true_classes(linear, sharp, own), columns, own
+        found = infer_true_classes(linear, sharp, own, allow_ambiguity=sources.allows_ambiguity)
+        return found, columns, own
     columns = np.column_stack([listed[rows], np.full(len(rows), UNLISTED)])
     return infer_from_shortlists(linear, sharp, labels.max() + 1), columns, np.zeros_like(rows)
 

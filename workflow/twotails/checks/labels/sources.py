@@ -36,6 +36,7 @@ class Sources:
     """Shape (examples, 1): from 0 for the example with the furthest neighbours, to 1."""
     shortlists: np.ndarray | None = None
     """With many classes, those that the columns stand for. One more column is for the rest."""
+    allows_ambiguity: bool = True
 
     def linear(self) -> list[np.ndarray]:
         return [*self.ridges, self.votes, self.networks]

@@ -5,6 +5,7 @@ from twotails.checks.labels.bounds import share_in_conflict
 from twotails.checks.labels.given import GivenSources, given_sources
 from twotails.checks.labels.label_quality import weigh_labels
 from twotails.checks.labels.sources import Sources, gather_sources
+from twotails.checks.labels.trees import with_trees
 from twotails.data.labels import encode
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.scores import CONFUSIONS, POSTERIORS
@@ -27,7 +28,8 @@ def weigh(evidence: Evidence) -> tuple[Stored, Stored]:
     return hold(POSTERIORS, posteriors, notes), hold(CONFUSIONS, confusions)
 
 
-def _with_given(sources: Sources, evidence: Evidence) -> Sources | GivenSources:
+def _with_given(own: Sources, evidence: Evidence) -> Sources | GivenSources:
+    sources = with_trees(own, evidence)
     if "given" not in evidence.tables:
         return sources
     labels = encode(evidence.examples["label"])[0]
