@@ -10,6 +10,7 @@ VERDICTS = pd.DataFrame(
         "example_id": ["007", "1E5", "=A1", "7", "é"],
         "label": ["true", "=1+1", "café", "01", "true"],
         "suggested_label": "café",
+        "is_outlier": False,
         "fingerprint": [f"x00000000000{number}" for number in range(5)],
     }
 )

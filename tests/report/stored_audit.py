@@ -90,6 +90,7 @@ def store_scores(folder, verdicts, findings):
         ),
         is_outlier=table["verdict"] == "undetermined",
         action="",
+        review=None,
         reason="made up",
         row_id=rows,
         half=rows % 2,

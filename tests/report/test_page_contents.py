@@ -87,7 +87,7 @@ def test_many_suspects_leave_room_for_the_rarest():
     rising = verdicts.index
     verdicts = verdicts.assign(
         example_id=rising, p_mislabeled=rising / 40_000, rarity=rising, learning_rank=0.5
-    ).assign(is_doubted=False)
+    ).assign(is_doubted=False, turn=pd.Series(range(200)))
     chosen = selection.most_relevant_first(verdicts, verdicts[:0], pd.Series({0: 1.0}))
     rare = chosen[chosen["verdict"] == "rare"]
     assert len(chosen) == selection.MOST_CARDS
@@ -99,7 +99,7 @@ def test_many_suspects_leave_room_for_the_rarest():
 def test_the_undetermined_count_for_recall_but_are_never_suspects():
     verdicts = pd.DataFrame(
         {"verdict": ["mislabeled", "typical", "undetermined"], "p_mislabeled": [0.8, 0.3, 0.9]}
-    ).assign(is_doubted=False)
+    ).assign(is_doubted=False, review=None)
     stops = {stop.pop("cut"): stop for stop in cut_off_stops(verdicts, {"mislabeled_cut": 0.456})}
     counts = {
         "mislabeled": 0,

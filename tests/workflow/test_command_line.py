@@ -102,6 +102,18 @@ def test_the_self_check_and_the_proof_on_embeddings(tmp_path):
     gains = accuracy.set_index("variant")["gain"]
     assert gains["relabelled"] > 0.1 > gains["random_removal"]
 
+    answers = pd.read_csv(results / "spot_check.csv").assign(decision="relabel")
+    answers["new_label"] = truth[answers["example_id"]]
+    answers.assign(new_label="z").to_csv(tmp_path / "typo.csv", index=False)
+    answers.to_csv(results / "spot_check.csv", index=False)
+    line += " --set retrain.enabled=false --decisions out/results/audit/spot_check.csv"
+    before, trained = snapshot(results), snapshot(results / "runs")
+    assert "not a class" in twotails(tmp_path, f"{line} --decisions typo.csv", succeeds=False)
+    assert snapshot(results) == before
+    assert "200 answers to the spot check" in twotails(tmp_path, line)
+    assert snapshot(results / "runs") == trained
+    assert pd.read_csv(results / "spot_check.csv").equals(answers)
+
 
 @pytest.mark.parametrize(
     ("line", "cause"),

@@ -68,6 +68,7 @@ rule diagnose:
     resources:
         **demands.resources("score"),
     params:
-        **stage("diagnose"),
+        # No output, which Snakemake would delete with any answers that were typed into it.
+        **stage("diagnose", spot_check_file=plan.spot_check_file),
     shell:
         COMMAND

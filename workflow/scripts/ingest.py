@@ -1,11 +1,13 @@
 """Read the data into a table of labels and a table of inputs without labels."""
 
 from pathlib import Path
+from typing import Annotated
 
 from twotails.config.experiment import StageSettings, default_cache
 from twotails.data.ingest import read_dataset, shelve
 from twotails.pipeline.stage import copy_tables, run_stage
 from twotails.pipeline.stamps import record_linked_files
+from twotails.store.shelf import Shelf
 from twotails.store.stored import InFile
 
 
@@ -17,13 +19,15 @@ def main(
     test_examples: InFile,
     test_inputs: InFile,
     skipped: InFile,
+    opinions: Annotated[Shelf, ("earlier_reviews",)],
     test_labels: InFile | None = None,
     linked_files: Path | None = None,
     cache_dir: Path | None = None,
 ) -> None:
     data_dir = Path(settings.data_dir) if settings.data_dir else None
     dataset = read_dataset(settings.data, inputs=inputs, test_inputs=test_inputs, data_dir=data_dir)
-    copy_tables(shelve(dataset), examples=examples, test_examples=test_examples, skipped=skipped)
+    tables = {"examples": examples, "test_examples": test_examples, "skipped": skipped}
+    copy_tables(shelve(dataset), **tables, **opinions.items)
     if test_labels:
         test_labels.write(dataset.test_examples)
     if linked_files:

@@ -1,5 +1,6 @@
 """`twotails.audit`: the whole audit in this process."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ from twotails.api.messages import plain_errors, showing_progress
 from twotails.api.options import settings_of
 from twotails.api.reading import read
 from twotails.api.result import Audit, refuse_planted
+from twotails.api.reviewing import apply_decisions, decision_sources
 from twotails.api.stages import Stages
 from twotails.api.without_data import judge_without_data, read_labels_alone
 from twotails.dynamics.own.recorder import Recorder
@@ -15,6 +17,7 @@ from twotails.errors import UserError
 from twotails.progress import log
 from twotails.report.description import describe_data
 from twotails.report.record import record_run
+from twotails.review.applying import require_matching
 from twotails.store.embedding_cache import EmbeddingCache
 from twotails.store.shelf import Shelf
 
@@ -28,6 +31,7 @@ def audit(
     classes: Any = None,
     recorder: Recorder | None = None,
     test: Any = None,
+    decisions: Any = None,
     cores: int | None = None,
     progress: bool = True,
     **options: Any,
@@ -45,6 +49,8 @@ def audit(
             names them. Without `probabilities`: the only classes to audit.
         recorder: A `Recorder` of your own training run. It may stand alone too.
         test: A test set: a pair (data, labels), a table like `data`, or a path.
+        decisions: Reviewed labels to learn from: a decisions file, a DataFrame in its format,
+            or a list of those. `Audit.review` applies more without training again.
         cores: The most cores to use.
         progress: Whether to say on standard error how far the audit is.
         options: As the flags of `twotails audit` (`model`, `label_column`, `limit`, `self_check`)
@@ -64,6 +70,7 @@ def audit(
         options["classes"] = classes
     if cores is not None and cores < 1:
         raise UserError("`cores` must be 1 or more.")
+    reviewed = decision_sources(decisions)
     with showing_progress(progress):
         if data is None:
             reading = read_labels_alone(labels, options | {"test": test})
@@ -79,6 +86,7 @@ def audit(
         if data is None:
             stages.deal()
             judge_without_data(shelf, stages.settings)
+            apply_decisions(reviewed, shelf, stages.settings)
         else:
             stages.prepare(EmbeddingCache(config.cache_folder))
             if experiment.self_check:
@@ -86,7 +94,7 @@ def audit(
                 flipped = settings_of(experiment.self_check_copy(), config)
                 copy = _run(Stages(flipped, Shelf(dict(shelf.items)), cores, config.threads))
                 shelf.put(self_check=copy["verdict_counts"])
-            _run(stages)
+            _run(stages, reviewed)
 
     settings = config.model_dump(mode="json")
     record = record_run(shelf, settings, threads=config.threads, command="twotails.audit(...)")
@@ -95,9 +103,11 @@ def audit(
     return Audit(shelf, record.copy, source)
 
 
-def _run(stages: Stages) -> Shelf:
+def _run(stages: Stages, decisions: Sequence[Any] = ()) -> Shelf:
     stages.deal()
+    require_matching(decisions, stages.shelf)
     stages.train()
     stages.judge()
+    apply_decisions(decisions, stages.shelf, stages.settings)
     stages.prove()
     return stages.shelf

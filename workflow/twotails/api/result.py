@@ -10,9 +10,11 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from twotails.api.messages import plain_errors, showing_progress
+from twotails.api.reviewing import diagnose_again
 from twotails.errors import UserError, suggest
 from twotails.pipeline.finished import Finished
 from twotails.progress import log
+from twotails.report.spot_check_file import questions, write_questions
 from twotails.report.summary import summarise
 from twotails.review.export.request import Request
 from twotails.review.export.run import Exported, export
@@ -37,6 +39,7 @@ class Audit:
         folder: Path | None = None,
     ) -> None:
         self._shelf, self._record, self._source, self._folder = shelf, record, source, folder
+        self._figures = folder / "figures" if folder else None
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
@@ -66,6 +69,25 @@ class Audit:
         return self._shelf.read(name)
 
     @plain_errors()
+    def spot_check(self, path: Place | None = None) -> pd.DataFrame:
+        """A random sample in the decisions format, to answer from the top. Also written as CSV."""
+        table = questions(self._shelf)
+        if path:
+            write_questions(table, Path(path).expanduser())
+        return table
+
+    @plain_errors()
+    def review(self, decisions: Any) -> "Audit":
+        """A new result that has learnt from these decisions too. Nothing is trained again.
+
+        `decisions` is a file, a DataFrame in its format, or a list of those.
+        """
+        shelf = diagnose_again(self._shelf, decisions, self._record(), self._folder)
+        reviewed = Audit(shelf, self._record, self._source, self._folder)
+        reviewed._figures = None  # They show the verdicts as they were.
+        return reviewed
+
+    @plain_errors()
     def report(self, path: Place) -> Path:
         """Write the page in which the suspects are reviewed: one file that opens offline."""
         from twotails.report.page.build import build_page  # seaborn is slow to import.
@@ -74,7 +96,7 @@ class Audit:
         page = Path(path).expanduser()
         if page.suffix.lower() not in (".html", ".htm"):
             raise UserError(f"cannot write the report to {page}. Give a file that ends in .html.")
-        figures = embed_pngs(self._folder / "figures") if self._folder else {}
+        figures = embed_pngs(self._figures) if self._figures else {}
         write_text(page, build_page(self._shelf, self._record(), figures))
         return page
 

@@ -8,7 +8,7 @@ import numpy as np
 from twotails.api.cells import to_column
 from twotails.api.reading import Reading, read
 from twotails.checks.evidence import Evidence, run_checks
-from twotails.checks.given_verdicts import judge_from_given
+from twotails.checks.given_verdicts import judge_from_given, weigh_given
 from twotails.checks.registry import CHECKS
 from twotails.config.experiment import Experiment
 from twotails.errors import UserError
@@ -17,7 +17,16 @@ from twotails.store.shelf import Shelf
 from twotails.store.stored import hold
 from twotails.store.tables.data import DUPLICATES, EXAMPLES
 
-OPTIONS = ("verdicts", "missing_labels", "minus_one_is_class", "classes", "limit", "first", "seed")
+OPTIONS = (
+    "verdicts",
+    "spot_check",
+    "missing_labels",
+    "minus_one_is_class",
+    "classes",
+    "limit",
+    "first",
+    "seed",
+)
 
 
 def read_labels_alone(labels: Any, options: dict[str, Any]) -> Reading:
@@ -38,6 +47,14 @@ def read_labels_alone(labels: Any, options: dict[str, Any]) -> Reading:
 
 
 def judge_without_data(shelf: Shelf, settings: Experiment) -> None:
-    evidence = Evidence(settings, shelf.only(["assignments", "given"]))
-    shelf.put(**judge_from_given(evidence))
-    run_checks(CHECKS, settings, shelf)  # Those that need no data.
+    shelf.put(**weigh_given(Evidence(settings, shelf.only(["assignments", "given"]))))
+    diagnose_without_data(shelf, settings)
+
+
+def diagnose_without_data(shelf: Shelf, settings: Experiment) -> None:
+    """Runs the checks that need no data, before and after the verdicts."""
+    later = [check for check in CHECKS if "verdicts" in check.needs.split()]
+    run_checks([check for check in CHECKS if check not in later], settings, shelf)
+    evidence = Evidence(settings, shelf.only(["assignments", "given", "revised"]))
+    shelf.put(verdicts=judge_from_given(evidence))
+    run_checks(later, settings, shelf)

@@ -6,7 +6,8 @@ import pandas as pd
 from twotails.checks.evidence import Evidence
 from twotails.checks.labels.given import Given, given_sources, steady_ranking
 from twotails.checks.labels.label_quality import weigh_labels
-from twotails.checks.verdicts import ACTIONS, choose_cut, diagnose, with_promises
+from twotails.checks.reviewed.verdicts import overrule, unreviewed
+from twotails.checks.verdicts import ACTIONS, diagnose, with_cut, with_promises
 from twotails.checks.warnings import warn_of_thin_evidence
 from twotails.data.labels import encode
 from twotails.store.stored import Stored, hold
@@ -23,24 +24,28 @@ IN_SAMPLE = (
 )
 
 
-def judge_from_given(evidence: Evidence) -> dict[str, Stored]:
-    given: Given = evidence.tables.require("given")
-    posteriors, confusions, notes = _weigh(evidence.examples, given)
-    table = evidence.examples.join(posteriors.drop(columns="example_id"))
-    table = table if given.times is None else table.join(given.times)
-    unknown = {*VERDICTS.schema.names, "held_out_confidence"} - {*table}
-    numbers = dict.fromkeys(unknown, np.nan)
-    table = _explain(diagnose(table.assign(**numbers), evidence.settings.verdicts), given)
-
-    thin = warn_of_thin_evidence(table, [], notes.get("own_error") or 0, remedy="model")
-    warnings = [*thin, *([] if given.held_out else [IN_SAMPLE]), WITHOUT_DATA]
-    found = with_promises(notes, table) | {"warnings": warnings}
-    found["mislabeled_cut"] = choose_cut(table["p_mislabeled"], evidence.settings.verdicts)
+def weigh_given(evidence: Evidence) -> dict[str, Stored]:
+    posteriors, confusions, notes = _weigh(evidence.examples, evidence.tables.require("given"))
     return {
         "posteriors": hold(POSTERIORS, posteriors, notes),
         "confusions": hold(CONFUSIONS, confusions),
-        "verdicts": hold(VERDICTS, table.drop(columns=table.columns[table.isna().all()]), found),
     }
+
+
+def judge_from_given(evidence: Evidence) -> Stored:
+    given: Given = evidence.tables.require("given")
+    table, notes = evidence.examples_with("revised"), evidence.tables["revised"].notes
+    table = table if given.times is None else table.join(given.times)
+    unknown = {*VERDICTS.schema.names, "held_out_confidence"} - {*table}
+    numbers = dict.fromkeys(unknown, np.nan)
+    settings = with_cut(table, evidence.settings.verdicts)
+    table = overrule(_explain(diagnose(table.assign(**numbers), settings), given), ACTIONS)
+
+    thin = warn_of_thin_evidence(table, [], notes.get("own_error") or 0, remedy="model")
+    warnings = [*thin, *([] if given.held_out else [IN_SAMPLE]), WITHOUT_DATA]
+    found = with_promises(notes, unreviewed(table)) | {"warnings": warnings}
+    found["mislabeled_cut"] = settings.mislabeled_cut
+    return hold(VERDICTS, table.drop(columns=table.columns[table.isna().all()]), found)
 
 
 def _weigh(examples: pd.DataFrame, given: Given) -> tuple[pd.DataFrame, pd.DataFrame, Notes]:

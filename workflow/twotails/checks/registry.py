@@ -45,9 +45,23 @@ CHECKS = (
     Check("diagnose", "duplicates:find_conflicts", "conflicts", "assignments duplicates"),
     Check(
         "diagnose",
+        "spot_check.check:draw_spot_check",
+        "spot_check",
+        "assignments posteriors",
+        "earlier_reviews",
+    ),
+    Check(
+        "diagnose",
+        "reviewed.revise:revise",
+        "revised",
+        "assignments posteriors spot_check",
+        "decisions earlier_reviews packed representations held_out given",
+    ),
+    Check(
+        "diagnose",
         "verdicts:give_verdicts",
         "verdicts",
-        "assignments packed scores vog posteriors rarity",
+        "assignments packed scores vog revised rarity",
         "inputs outliers",
     ),
     Check(
@@ -58,8 +72,8 @@ CHECKS = (
         "packed representations inputs neighbours posteriors",
     ),
 )
-# What only the Python call can be given.
-FROM_THE_CALLER = ("given",)
+# What no stage stores: only the Python call takes the first, and files hold the decisions.
+FROM_THE_CALLER = ("given", "decisions")
 
 
 def checks_of(stage: str | None) -> list[Check]:

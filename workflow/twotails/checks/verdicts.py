@@ -5,6 +5,7 @@ import pandas as pd
 
 from twotails.checks.evidence import Evidence
 from twotails.checks.outliers import set_strays_aside
+from twotails.checks.reviewed.verdicts import overrule, unreviewed
 from twotails.checks.warnings import warn_of_thin_evidence
 from twotails.config.scores import Verdicts
 from twotails.dynamics.vog_ranks import final_vog
@@ -31,18 +32,26 @@ def give_verdicts(evidence: Evidence) -> Stored:
     tables, settings = evidence.tables, evidence.settings
     finals = final_vog(tables["vog"], tables.read("assignments"))
     vog = finals[(finals["run"] == "split_a") & (finals["target"] == settings.vog.target)]
-    examples = evidence.examples_with("scores", "posteriors", "rarity")
+    examples = evidence.examples_with("scores", "revised", "rarity")
     examples = set_strays_aside(examples, tables.get("outliers").read())
-    table = diagnose(examples.merge(vog, on="example_id", validate="1:1"), settings.verdicts)
+    at_cut = with_cut(examples, settings.verdicts)
+    examples = examples.merge(vog, on="example_id", validate="1:1")
+    table = overrule(diagnose(examples, at_cut), ACTIONS)
 
-    notes = with_promises(tables["posteriors"].notes, table)
+    notes = with_promises(tables["revised"].notes, unreviewed(table))
     fits, own_error = tables["scores"].notes["split_a"], notes.get("own_error") or 0
     of_inputs = evidence.packed.notes["warnings"]
     notes["warnings"] = of_inputs + warn_of_thin_evidence(table, fits, own_error)
-    notes["mislabeled_cut"] = choose_cut(table["p_mislabeled"], settings.verdicts)
+    notes["mislabeled_cut"] = at_cut.mislabeled_cut
     if "inputs" in tables:
         notes["data_sha256"] = data_digest(tables["inputs"], tables["assignments"])
     return hold(VERDICTS, table, notes)
+
+
+def with_cut(examples: pd.DataFrame, settings: Verdicts) -> Verdicts:
+    """Chosen for the examples that no one has reviewed."""
+    cut = choose_cut(unreviewed(examples)["p_mislabeled"], settings)
+    return settings.model_copy(update={"mislabeled_cut": cut})
 
 
 def choose_cut(p_mislabeled: pd.Series, settings: Verdicts) -> float:
@@ -50,8 +59,8 @@ def choose_cut(p_mislabeled: pd.Series, settings: Verdicts) -> float:
     if settings.mislabeled_cut is not None:
         return settings.mislabeled_cut
     found = np.cumsum(np.sort(p_mislabeled.to_numpy())[::-1])
-    expected_f1 = 2 * found / (np.arange(1, len(found) + 1) + found[-1])
-    return max(float(expected_f1.max()) / 2, LOWEST_CUT)
+    expected_f1 = 2 * found / (np.arange(1, len(found) + 1) + p_mislabeled.sum())
+    return max(float(expected_f1.max(initial=0)) / 2, LOWEST_CUT)
 
 
 def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:

@@ -1,14 +1,19 @@
 """`twotails audit`: write a config into the output folder, and run the workflow there."""
 
 import argparse
+from pathlib import Path
 
+from twotails.checks.reviewed.reviews import require_suggestions
 from twotails.cli.options import to_config
 from twotails.cli.workflow import print_summaries, run_workflow
 from twotails.config.experiment import Config
 from twotails.data.ingest import list_data
 from twotails.data.readers.splits import open_splits
 from twotails.data.sources import check_sources
+from twotails.errors import UserError
 from twotails.modalities.registry import MODALITIES
+from twotails.pipeline.finished import Finished
+from twotails.review.applying import gather_decisions, require_readable
 
 SHARD_ROWS, MOST_SHARDS = 20_000, 16
 
@@ -19,6 +24,8 @@ def run(arguments: argparse.Namespace) -> None:
     experiment = config.experiments[0]
     check_sources(experiment.data, arguments.out)
     # Snakemake deletes a stage's outputs before it runs, so a typo would undo a finished audit.
+    if experiment.decisions:
+        _check_decisions(config, arguments.out)
     listing = list_data(experiment.data, open_splits(experiment.data))[0]
     modality = MODALITIES[listing.kind]
     modality.require_fit(experiment.model)
@@ -33,3 +40,19 @@ def run(arguments: argparse.Namespace) -> None:
     run_workflow(given, arguments.out, cores=arguments.cores, flags=flags, slurm=arguments.slurm)
     if not flags:
         print_summaries(given, arguments.out)
+
+
+def _check_decisions(config: Config, out: Path) -> None:
+    """Against the finished audit, if there is one of the same data."""
+    experiment = config.experiments[0]
+    files = [Path(file) for file in experiment.decisions]
+    require_readable(files)
+    try:
+        finished = Finished(out / Path(config.results_dir, experiment.name).expanduser())
+        is_same = finished.unchanged_data() == experiment.data and not finished.planted
+    except UserError:
+        return
+    if is_same:
+        shelf = finished.shelf.only(["assignments", "inputs", "posteriors", "outliers"])
+        accepted = gather_decisions(files, shelf).read().query("new_label.isna()")
+        require_suggestions(accepted.merge(shelf.read("posteriors")).set_index("example_id"))

@@ -54,6 +54,12 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
         "to train from scratch; finetune for a whole text model; or your own module:function",
     )
     parser.add_argument(
+        "--decisions",
+        action="append",
+        metavar="FILE",
+        help="reviewed labels, to trust and to learn from; may be repeated",
+    )
+    parser.add_argument(
         "--self-check",
         action="store_true",
         help="also flip labels in a copy, and report the share that is found",
@@ -73,6 +79,8 @@ def to_config(arguments: argparse.Namespace) -> dict[str, Any]:
     }
     if flags.get("self_check"):
         experiment["self_check"] = True
+    if flags.get("decisions"):
+        experiment["decisions"] = flags["decisions"]
     config: dict[str, Any] = {"experiments": [experiment]}
     return with_assignments(config, arguments.set)
 
@@ -130,7 +138,10 @@ def _make_paths_absolute(config: dict[str, Any]) -> None:
 
     places = [(config, "cache_dir"), (config, "data_dir")]
     checked = validate(Config, config, "the options").experiments
-    for experiment, model in zip(config["experiments"], (e.model for e in checked), strict=True):
+    for experiment, settings in zip(config["experiments"], checked, strict=True):
+        model = settings.model
+        if files := settings.decisions:
+            experiment["decisions"] = [str(Path(file).expanduser().absolute()) for file in files]
         places += [(experiment["data"], key) for key in ("path", "test", "file_root")]
         if model.backbone and Path(model.backbone).expanduser().is_dir():
             places.append((experiment["model"], "backbone"))

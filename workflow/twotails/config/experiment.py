@@ -20,7 +20,7 @@ from twotails.config.data import Data, Stratify
 from twotails.config.model import Model
 from twotails.config.names import Scale
 from twotails.config.scales import at_scale
-from twotails.config.scores import Figures, Verdicts, Vog
+from twotails.config.scores import Figures, SpotCheck, Verdicts, Vog
 from twotails.config.slurm import Slurm
 from twotails.config.study import Study
 from twotails.config.training import RECIPES, Augmented, Checkpoints, Cscores, Phase, Retrain
@@ -43,6 +43,8 @@ class Experiment(Settings):
     """Also audit a copy with flipped labels, and report the share of them that is found."""
     second_split: bool = True
     """Off: only compare the augmentation policies, and give no verdicts and no report."""
+    decisions: list[str] = []
+    """Files of reviewed labels, to trust and to learn from. A later one has the last word."""
     repeats: NonNegativeInt = 1
     """More than 1 gives NAME-0, NAME-1 and so on, each with its own sample, noise and seeds."""
     scales: dict[Scale, dict[str, Any]] = {}
@@ -57,6 +59,7 @@ class Experiment(Settings):
     checkpoints: Checkpoints = Checkpoints()
     vog: Vog = Vog()
     verdicts: Verdicts = Verdicts()
+    spot_check: SpotCheck = SpotCheck()
     retrain: Retrain = Retrain()
     figures: Figures = Figures()
 
@@ -105,6 +108,7 @@ class Experiment(Settings):
         changes = {
             "name": self.name + SELF_CHECK_SUFFIX,
             "self_check": False,
+            "decisions": [],
             "stratify": Stratify(
                 kind="flips", flip_share=SELF_CHECK_SHARE, seed=self.stratify.seed
             ),
@@ -113,6 +117,11 @@ class Experiment(Settings):
             "retrain": Retrain(enabled=False),
         }
         return self.model_copy(update=changes)
+
+    @field_validator("decisions", mode="before")
+    @classmethod
+    def _allow_just_one_file(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
 
     @field_validator("seeds", mode="before")
     @classmethod
@@ -128,6 +137,7 @@ class StageSettings(Experiment):
     data_dir: str | None = None
     data_stamp: str = ""
     model_stamp: str = ""
+    decisions_stamp: str = ""
     scale: Scale = "cpu"
     study: Study = Study()
     experiments: list[Experiment] = []

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from twotails.config.base import Settings
 
@@ -37,6 +37,13 @@ class Verdicts(Settings):
     """An example is learnt late when this share of the trusted ones is learnt before it."""
     rarity_cut: float = 1.35
     """`rare` needs a `rarity` above this, or above twice this if the example is easy."""
+
+
+class SpotCheck(Settings):
+    size: int = Field(200, ge=20, le=1000)
+    """Examples to draw for a person to check. Four times as many halve the interval."""
+    seed: NonNegativeInt = 0
+    """Another seed draws another sample."""
 
 
 class Figures(Settings):

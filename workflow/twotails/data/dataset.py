@@ -1,8 +1,10 @@
 """What reading a user's data gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
+
+from twotails.store.stored import Stored
 
 
 @dataclass(frozen=True)
@@ -23,3 +25,5 @@ class Dataset:
     unused_columns: list[str]
     preview: list[dict[str, str]]
     """The first few examples as they were read: `example_id`, `input` and `label`."""
+    opinions: dict[str, Stored] = field(default_factory=dict)
+    """What the table says of its labels, such as which were reviewed."""

@@ -10,6 +10,7 @@ import pyarrow as pa
 from twotails.config.data import Data
 from twotails.data.dataset import Dataset
 from twotails.data.labels import as_test_ids
+from twotails.data.opinions import tabulate_opinions
 from twotails.data.readers.classes import describe_odd_classes, require_two_classes
 from twotails.data.readers.holdout import choose_held_out, divide_inputs
 from twotails.data.readers.listing import Listing
@@ -82,6 +83,7 @@ def _read(
         linked_files=[] if listing.is_sorted_by_class else data.files + test.files,
         unused_columns=listing.unused_columns,
         preview=data.preview,
+        opinions=tabulate_opinions(data.examples),
     )
 
 
@@ -151,4 +153,5 @@ def shelve(dataset: Dataset) -> dict[str, Stored]:
         "test_examples": hold(EXAMPLES, dataset.test_examples),
         "test_labels": hold(TEST_LABELS, dataset.test_examples),
         "skipped": hold(SKIPPED, dataset.skipped),
+        **dataset.opinions,
     }

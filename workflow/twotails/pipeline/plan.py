@@ -8,7 +8,7 @@ from typing import Any
 from twotails.config.experiment import Config, Experiment
 from twotails.config.model import BUILT_IN_MODELS
 from twotails.pipeline.stage_keys import STAGES, slice_settings
-from twotails.pipeline.stamps import stamp_data, stamp_model
+from twotails.pipeline.stamps import stamp_data, stamp_decisions, stamp_model
 from twotails.store.files import hash_text
 from twotails.store.paths import (
     AUGMENTED,
@@ -40,6 +40,7 @@ class Plan:
             name: {
                 "data_stamp": stamp_data(each.data, self.paths_of(name), cache, data_dir),
                 "model_stamp": stamp_model(each.model, cache),
+                "decisions_stamp": stamp_decisions(each.decisions),
             }
             for name, each in self.experiments.items()
         }
@@ -109,6 +110,9 @@ class Plan:
         mark = hash_text(f"{model.name} {model.backbone}")[:12]
         is_foreign = model.embeds or model.name == "finetune" or model.name not in BUILT_IN_MODELS
         return [self._paths(wildcards).model_at_hand.replace("{model}", mark)] * is_foreign
+
+    def spot_check_file(self, wildcards: Any) -> str:
+        return self._paths(wildcards).spot_check_file
 
     def has_results(self, wildcards: Any) -> bool:
         return Path(self._paths(wildcards).packed).exists()

@@ -22,6 +22,7 @@ _BACKBONE = ("model.backbone", "model.image_size", "model.max_tokens", "model_st
 _AUGMENTED = (*_NETWORK, "checkpoints", "augmented")
 _PHASES = ("split_a", "split_b", "augmented", "retrain")
 _WHICH_RETRAINING = ("retrain.enabled", "retrain.seeds", "retrain.removal_counts")
+_REVIEW = ("spot_check", "decisions", "decisions_stamp", "stratify.kind")
 _VOG = ("vog.label", "vog.window", "vog.batch_size")
 
 STAGES = {
@@ -47,7 +48,7 @@ STAGES = {
     "find_neighbours": Stage(),
     "weigh_labels": Stage(revision=2),
     "score_rarity": Stage(revision=3),
-    "diagnose": Stage(("verdicts", "vog.target"), revision=4),
+    "diagnose": Stage(("verdicts", "vog.target", *_REVIEW), revision=5),
     "retrain": Stage((*_NETWORK, "retrain"), without=_WHICH_RETRAINING),
     "measure_proof": Stage(),
     "evaluate": Stage(),

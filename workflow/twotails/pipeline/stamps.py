@@ -8,8 +8,9 @@ from pathlib import Path
 from twotails.config.data import Data
 from twotails.config.model import Model
 from twotails.data.sources import check_sources
+from twotails.errors import UserError
 from twotails.store.content_hashes import content_hashes
-from twotails.store.files import hash_text, write_text
+from twotails.store.files import hash_file, hash_text, write_text
 from twotails.store.paths import Paths, find_copy
 
 
@@ -29,6 +30,14 @@ def source_bytes(data: Data) -> int:
 def stamp_model(model: Model, cache: Path) -> str:
     local = [Path(model.backbone).expanduser() if model.backbone else None, model.source_file]
     return stamp_files((path for path in local if path and path.exists()), cache)
+
+
+def stamp_decisions(files: list[str]) -> str:
+    paths = [Path(file).expanduser() for file in files]
+    for path in paths:
+        if not path.is_file():
+            raise UserError(f"{path}, which `decisions` names, is not a file. Correct the path.")
+    return hash_text(" ".join(map(hash_file, paths)))
 
 
 def record_linked_files(path: Path, files: list[str], cache: Path) -> None:

@@ -7,6 +7,7 @@ import pandas as pd
 from twotails.checks.verdicts import ACTIONS
 from twotails.report.about_test_set import warn_of_test_set
 from twotails.report.findings import describe_findings
+from twotails.report.reviewing import describe_review
 from twotails.store.shelf import Shelf
 from twotails.store.tables.table import Notes
 
@@ -21,6 +22,7 @@ def summarise(shelf: Shelf) -> list[str]:
         f"{counts.sum():,} examples: {found}.",
         *_estimates(notes, shelf.read("confusions")),
         *describe_findings(shelf),
+        *describe_review(notes),
         *_measurements(shelf),
     ]
     if conclusion := shelf.get("proof").notes.get("conclusion"):

@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+import pyarrow as pa
 
 from twotails.config.data import Data
+from twotails.data.readers.arrow import ArrowSheet
 from twotails.data.readers.delimited import DelimitedSheet
 from twotails.data.readers.encoding import TextFile
 from twotails.data.readers.formats import WORKBOOKS, open_file
+from twotails.data.readers.labels import spell
 from twotails.data.readers.names import plain
+from twotails.data.readers.sheet import Sheet
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError, suggest
 from twotails.review.spreadsheet import Spellings
@@ -33,6 +37,10 @@ class Row(NamedTuple):
     suggested_label: str = ""
     fingerprint: str = ""
 
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.decision.strip() or self.new_label.strip())
+
 
 class Decision(NamedTuple):
     kind: str
@@ -40,10 +48,11 @@ class Decision(NamedTuple):
     """The label that the example is to have."""
 
 
-def read_decisions(path: Path, verdicts: pd.DataFrame) -> dict[str, Decision]:
+def read_decisions(source: Path | pd.DataFrame, verdicts: pd.DataFrame) -> dict[str, Decision]:
     """By `example_id`. `verdicts` has fingerprints."""
+    path = _name_of(source)
     examples = _Examples(verdicts, path)
-    rows = [row for row in _read_rows(path) if row.decision.strip() or row.new_label.strip()]
+    rows = [row for row in read_rows(source) if row.is_answered]
     ids = list(map(examples.identify, rows))
     if foreign := [row.example_id for row, found in zip(rows, ids, strict=True) if found is None]:
         raise UserError(
@@ -60,14 +69,8 @@ def read_decisions(path: Path, verdicts: pd.DataFrame) -> dict[str, Decision]:
     return decisions
 
 
-def _read_rows(path: Path) -> Iterator[Row]:
-    if not path.is_file():
-        raise UserError(f"{path} is not a file. Download the decisions from the report.")
-    settings = Data(label_column="decision", header=True)
-    is_workbook = path.suffix.lower() in WORKBOOKS
-    sheet = (
-        open_file(path, settings) if is_workbook else DelimitedSheet(TextFile(path, None), settings)
-    )
+def read_rows(source: Path | pd.DataFrame) -> Iterator[Row]:
+    path, sheet = _name_of(source), _open(source)
     names = [plain(name) for name in sheet.columns]
     for field in Row._fields:
         if names.count(plain(field)) > 1:
@@ -79,6 +82,23 @@ def _read_rows(path: Path) -> Iterator[Row]:
     found = {f: sheet.columns[names.index(plain(f))] for f in Row._fields if plain(f) in names}
     for cells in sheet.rows(list(found.values())):
         yield Row(**dict(zip(found, cells, strict=True)))
+
+
+def _name_of(source: Path | pd.DataFrame) -> Path:
+    return source if isinstance(source, Path) else Path("the table of decisions")
+
+
+def _open(source: Path | pd.DataFrame) -> Sheet:
+    if isinstance(source, pd.DataFrame):
+        cells = source.astype(object).where(source.notna(), None).map(spell).fillna("")
+        columns = [pa.array(column, pa.string()) for _, column in cells.items()]
+        return ArrowSheet(pa.table(columns, list(map(str, source))), _name_of(source), "")
+    if not source.is_file():
+        raise UserError(f"{source} is not a file. Download the decisions from the report.")
+    settings = Data(label_column="decision", header=True)
+    if source.suffix.lower() in WORKBOOKS:
+        return open_file(source, settings)
+    return DelimitedSheet(TextFile(source, None), settings)
 
 
 class _Examples:

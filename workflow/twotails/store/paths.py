@@ -78,6 +78,7 @@ class Paths:
         self.rarity = f"{folder}/rarity.parquet"
         self.conflicts = f"{folder}/conflicts.parquet"
         self.verdicts = f"{folder}/verdicts.parquet"
+        self.spot_check_file = f"{folder}/spot_check.csv"
         self.figures = f"{folder}/figures"
         self.summary = f"{folder}/summary.txt"
         self.report = f"{folder}/report.html"

@@ -6,6 +6,7 @@ from functools import partial
 
 from twotails.config.data import Data
 from twotails.data.readers import names
+from twotails.data.readers.exported import added_by_export
 from twotails.data.readers.files import Files
 from twotails.data.readers.inputs import Inputs, detect_inputs
 from twotails.data.readers.label_column import labels_by_name, left_over_label, no_label
@@ -123,8 +124,10 @@ def _named_inputs(sheet: Sheet, settings: Data) -> Inputs | None:
 def _detect_the_rest(
     sheet: Sheet, labels: list[str], chosen: dict[str, str], inputs: Inputs | None, settings: Data
 ) -> Columns:
+    of_export = added_by_export(sheet.columns)
+
     def free() -> list[str]:
-        taken = {*labels, *chosen.values(), *(inputs.columns if inputs else ())}
+        taken = {*labels, *chosen.values(), *of_export, *(inputs.columns if inputs else ())}
         return [name for name in sheet.columns if name not in taken]
 
     labels = labels or labels_by_name(sheet, free())

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 COLUMNS = ["example_id", "label", "true_label", "group", "cscore", "subgroup", "reason"]
+COLUMNS += ["review"]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from twotails.config.data import Data
 from twotails.data.readers.annotations import find_status_column, why_turned_down
 from twotails.data.readers.columns import Columns, choose_test_columns
+from twotails.data.readers.exported import read_review_marks
 from twotails.data.readers.files import Files
 from twotails.data.readers.labels import read_labels, spell
 from twotails.data.readers.listing import Listing, make_rows
@@ -42,7 +43,7 @@ def list_table(
     if status:
         turned_down = (why_turned_down(status, cell) for cell in cells[status])
         reasons = [first or second for first, second in zip(turned_down, reasons, strict=True)]
-    extras: dict[str, list[Any]] = {}
+    extras = read_review_marks(sheet, roles["label"])
     if truth := roles.get("truth"):
         # Class numbers without names of their own count like those of the labels.
         truth_names = sheet.class_names.get(truth, label_names)

@@ -16,7 +16,9 @@ from twotails.report.page.groups import (
     places_in_findings,
 )
 from twotails.report.page.overview import cut_off_stops, packed_fingerprints
+from twotails.report.page.progress import describe_progress
 from twotails.report.page.selection import most_relevant_first
+from twotails.review.applying import read_rivals
 from twotails.review.fingerprints import with_fingerprints
 from twotails.store.shelf import Shelf
 
@@ -44,12 +46,15 @@ def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) ->
         "isLowerBound": findings.get("is_lower_bound", False),
         "fingerprints": packed_fingerprints(judged),
         "conflicts": list(as_sets(listed).values()),
+        **describe_progress(judged, shelf),
     }
+    turns = shelf.get("spot_check").read().set_index("example_id")["turn"]
+    judged["turn"] = turns.reindex(judged["example_id"]).to_numpy()
     groups, members = with_strays(shelf)
     rows = shelf.read("assignments", ["example_id", "row_id", "half"])
     candidates = (
         most_relevant_first(judged, listed, places_in_findings(groups, members))
-        .merge(shelf.read("posteriors", ["example_id", "rival_label"]))
+        .merge(read_rivals(shelf))
         .merge(rows.drop_duplicates("example_id"))
     )
     # No other label is offered for a stray.

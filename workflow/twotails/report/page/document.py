@@ -9,11 +9,12 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 HERE = Path(__file__).parent
-STYLES = ("page", "review", "cards", "groups")
+STYLES = ("page", "review", "cards", "groups", "spot_check")
 # Plain scripts that share one scope. They only declare things, until `start` runs.
 SCRIPTS = (
     *("data", "csv", "decisions", "changes", "decisions_file", "cut_off", "search", "filters"),
     *("curve", "preview", "card", "duplicates", "gallery", "sight", "bookmark", "groups", "map"),
+    *("spot_estimate", "spot_check", "outlook"),
     *("review", "relabel", "load", "keys", "start"),
 )
 

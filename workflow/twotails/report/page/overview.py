@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from twotails.checks.reviewed.reviews import RELABELLED
 from twotails.checks.verdicts import ACTIONS, is_open_to_cut
 from twotails.report.time_map import is_never
 from twotails.review.fingerprints import PREFIX
@@ -17,18 +18,19 @@ def cut_off_stops(verdicts: pd.DataFrame, notes: Notes) -> list[dict[str, Any]]:
 
     `counts` has the verdicts at that place. The `cleared` are mislabeled, but below it.
     """
-    everywhere = None if notes.get("is_lower_bound") else verdicts["p_mislabeled"].sum()
+    is_open, found = verdicts["review"].isna(), int(verdicts["review"].eq(RELABELLED).sum())
+    everywhere = None if notes.get("is_lower_bound") else verdicts["p_mislabeled"][is_open].sum()
     reached = verdicts["p_mislabeled"].where(is_open_to_cut(verdicts), 0).to_numpy()
     of_verdict = {verdict: reached[verdicts["verdict"] == verdict] for verdict in ACTIONS}
     stops = []
     for cut in sorted({notes["mislabeled_cut"], *(np.arange(1, 100) / 100).tolist()}):
-        above = reached[reached > cut]
+        above = reached[(reached > cut) & is_open]
         counts = {verdict: int((each <= cut).sum()) for verdict, each in of_verdict.items()}
         counts["cleared"] = counts["mislabeled"]
         stops.append(
             {
                 "cut": cut,
-                "counts": counts | {"mislabeled": len(above)},
+                "counts": counts | {"mislabeled": found + len(above)},
                 "precision": float(above.mean()) if len(above) else None,
                 "recall": float(above.sum() / everywhere) if everywhere else None,
             }

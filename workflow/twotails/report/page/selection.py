@@ -18,6 +18,7 @@ def most_relevant_first(
     verdict, suspicion = verdicts["verdict"], verdicts["p_mislabeled"]
     queues = [
         (0.40, suspicion[verdict == "mislabeled"]),
+        (0.50, -verdicts["turn"].dropna()),  # The spot check, which is short.
         (0.18, suspicion[verdicts["is_doubted"].eq(True)]),
         (0.14, -verdicts["example_id"].map(in_findings).dropna()),
         (0.06, verdicts.loc[verdict == "rare", "rarity"]),

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from twotails.data.readers.exported import REVIEW_MARKS, added_by_export
 from twotails.data.readers.labels import spell
 from twotails.data.readers.source import SourceTable
 from twotails.review.export.changes import DROPPED, RELABELLED
@@ -16,7 +17,9 @@ NOT_AUDITED = "not audited"
 LABEL_COLUMNS = ("label", "original_label")
 
 
-def clean_table(source: SourceTable, changes: pd.DataFrame, skipped: set[str]) -> pa.Table:
+def clean_table(
+    source: SourceTable, changes: pd.DataFrame, marks: pd.DataFrame, skipped: set[str]
+) -> pa.Table:
     rows = changes.reindex(source.example_ids)
     unjudged = ["skipped" if each in skipped else NOT_AUDITED for each in source.example_ids]
     verdicts = rows["verdict"].fillna(pd.Series(unjudged, rows.index))
@@ -34,7 +37,10 @@ def clean_table(source: SourceTable, changes: pd.DataFrame, skipped: set[str]) -
         "verdict": pa.array(verdicts, pa.string()),
         "p_mislabeled": pa.array(rows["p_mislabeled"].round(4), pa.float64(), from_pandas=True),
     }
-    names = _names_of_other_columns(source, taken={*first, *last})
+    carried = set(REVIEW_MARKS) & added_by_export(source.table.column_names)
+    if len(marks):
+        last |= _marks(marks, source.example_ids)
+    names = _names_of_other_columns(source, {*first, *last}, carried if len(marks) else set())
     others = {new: source.table[old] for old, new in names.items()}
     others |= {names[old]: source.table[old].take(copied) for old in source.one_hot}
     keeps_type = new_classes.isna().all()
@@ -54,6 +60,16 @@ def with_class_names(table: pa.Table, class_names: list[str]) -> pa.Table:
     return table
 
 
+def _marks(marks: pd.DataFrame, example_ids: list[str]) -> dict[str, pa.Array]:
+    rows = marks.reindex(example_ids)
+    columns = (
+        pa.array(np.where(rows.index.isin(marks.index), "yes", "")),
+        pa.array(rows["label_before_review"], pa.string(), from_pandas=True),
+        pa.array(rows["p_before_review"].round(6), pa.float64(), from_pandas=True),
+    )
+    return dict(zip(REVIEW_MARKS, columns, strict=True))
+
+
 def _with_new_classes(table: pa.Table, new_classes: pd.Series) -> pa.Table:
     labels = pc.coalesce(pa.array(new_classes, pa.string(), from_pandas=True), table["label"])
     return table.set_column(table.column_names.index("label"), "label", labels)
@@ -68,11 +84,13 @@ def _rows_to_copy_labels_from(rows: pd.DataFrame, new_classes: pd.Series) -> np.
     return positions
 
 
-def _names_of_other_columns(source: SourceTable, taken: set[str]) -> dict[str, str]:
+def _names_of_other_columns(
+    source: SourceTable, taken: set[str], replaced: set[str]
+) -> dict[str, str]:
     names, own = {}, dict.fromkeys(source.table.column_names)
     for old in own:
         repeats_ids = old == "example_id" and source.table[old].to_pylist() == source.example_ids
-        if old == source.label_column or repeats_ids:
+        if old == source.label_column or old in replaced or repeats_ids:
             continue
         new = old
         while new in taken or (new != old and new in own):

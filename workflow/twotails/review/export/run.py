@@ -7,10 +7,12 @@ import pyarrow as pa
 
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
+from twotails.review.applying import decisions_so_far, read_rivals
 from twotails.review.decisions import read_decisions
 from twotails.review.export.changes import DROPPED, RELABELLED, is_suspect, plan_changes
 from twotails.review.export.cleaned import NOT_AUDITED, clean_table
 from twotails.review.export.destination import check_destination, protected_places
+from twotails.review.export.marks import mark_reviewed
 from twotails.review.export.merges import read_merges, with_unaudited
 from twotails.review.export.request import Request
 from twotails.review.export.source import Source
@@ -29,17 +31,19 @@ class Exported:
 def export(shelf: Shelf, source: Source, request: Request, results: Path | None) -> Exported:
     """`results` is the audit's own folder, if it has one."""
     verdicts = with_fingerprints(shelf.read("verdicts"), shelf["inputs"])
-    verdicts = verdicts.merge(shelf.read("posteriors", ["example_id", "rival_label"]))
-    decisions = read_decisions(request.decisions, verdicts) if request.decisions else {}
+    verdicts = verdicts.merge(read_rivals(shelf))
+    decisions = decisions_so_far(shelf)
+    decisions |= read_decisions(request.decisions, verdicts) if request.decisions else {}
     merges = read_merges(request.merge, set(verdicts["label"]))
     verdicts = with_unaudited(verdicts, source.rows, merges) if merges else verdicts
     changes = plan_changes(verdicts, decisions, request.policy, merges)
-    table = clean_table(source.rows, changes, set(shelf.read("skipped")["example_id"]))
+    marks = mark_reviewed(changes, decisions, shelf)
+    table = clean_table(source.rows, changes, marks, set(shelf.read("skipped")["example_id"]))
 
     relabelled, dropped = (
         changes.index[changes["change"] == kind] for kind in (RELABELLED, DROPPED)
     )
-    applied = f"Applied {len(decisions):,} decision(s). " if request.decisions else ""
+    applied = f"Applied {len(decisions):,} decision(s). " if request.decisions or decisions else ""
     lines = [f"{applied}{len(relabelled):,} relabelled, {len(dropped):,} dropped."]
     lines += [f"Dropped: {name_some(dropped)}."] * bool(len(dropped))
     lines += [f"Merged {old!r} into {new!r}." for old, new in merges.items()]

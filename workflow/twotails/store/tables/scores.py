@@ -102,4 +102,5 @@ VERDICTS = declare(
         optional("is_doubted", FLAG, "Whether it is `undetermined` as its label may well be wrong"),
         version=2,
     ),
+    added(optional("review", TEXT, "`kept`, `relabelled`, `dropped` or `earlier`"), version=2),
 )

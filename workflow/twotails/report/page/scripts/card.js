@@ -14,6 +14,7 @@ function drawCard(card) {
     "article",
     { className: `card ${standingOf(card)}`, tabIndex: -1, ariaLabel: `Example ${card.id}` },
     element("div", { className: "subject" }, drawPreview(card.id, markWords), drawClaims(card)),
+    card.review === "earlier" && element("p", { className: "twins" }, "Reviewed in an earlier round."),
     drawTwins(card),
     element("div", { className: "why" }, drawCurves(card), drawNeighbours(card)),
     drawChoices(card, decided),

@@ -19,7 +19,7 @@ function setCut(stop) {
   byId("cut-value").textContent = `${+(100 * cut).toFixed(1)}%`;
   byId("cut").ariaValueText = byId("cut-value").textContent;
   byId("cut-reset").disabled = stop === AUDITS_STOP;
-  const expected = count && [
+  const expected = precision && [
     ...[" · expect ", strong(percent(precision)), " to be wrong (precision)"],
     ...(recall === null ? [] : [", and ", strong(percent(recall)), " of all errors found (recall)"]),
   ];

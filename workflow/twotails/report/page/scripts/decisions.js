@@ -3,7 +3,9 @@
 
 const STORAGE_PREFIX = "twotails.decision.";
 const NO_STORAGE = "This browser cannot keep your decisions. Download them before you leave.";
-const decisions = new Map();
+// The audit has learnt from these. The browser's own decisions stand above them.
+const APPLIED = new Map(Object.entries(DATA.applied));
+const decisions = new Map(APPLIED);
 const storage = { hasFailed: false };
 
 // `kind` is one of KINDS. Giving a card its own label is keeping it.
@@ -45,8 +47,7 @@ function takeStored(key, text) {
   const stored = parseStored(text);
   const fits = (label) => !label || CLASSES.has(label) || isNewClassFor(CARD_OF_FINGERPRINT.get(fingerprint), label);
   const applies = KINDS.includes(stored?.decision) && fits(stored.new_label);
-  if (applies) decisions.set(fingerprint, stored);
-  else decisions.delete(fingerprint);
+  hold(fingerprint, applies ? stored : APPLIED.get(fingerprint));
   return fingerprint;
 }
 
@@ -59,11 +60,13 @@ function parseStored(text) {
   }
 }
 
+function hold(fingerprint, decision) {
+  if (decision) decisions.set(fingerprint, decision);
+  else decisions.delete(fingerprint);
+}
+
 function store(changes) {
-  for (const [fingerprint, decision] of changes) {
-    if (decision) decisions.set(fingerprint, decision);
-    else decisions.delete(fingerprint);
-  }
+  for (const [fingerprint, decision] of changes) hold(fingerprint, decision);
   try {
     for (const [fingerprint, decision] of changes) {
       if (decision) localStorage.setItem(STORAGE_PREFIX + fingerprint, JSON.stringify(decision));

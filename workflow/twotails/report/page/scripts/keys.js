@@ -4,6 +4,7 @@ const KEYS = { a: "accept", k: "keep", r: "relabel", d: "drop", Delete: "clear",
 const RETRACING_KEYS = { u: "undo", y: "redo" };
 
 function onKey(event) {
+  if (byId("spot").open && !byId("relabel").open) return onSpotKey(event);
   if (event.target.closest("dialog") || document.querySelector("dialog[open]")) return;
   const action = actionFor(event);
   if (!action) return;

@@ -3,6 +3,9 @@
 // `kind` is one of KINDS, or "clear". A key moves on; a click does not, or the page would scroll under it.
 function choose(card, kind, { movesOn }) {
   if (kind === "relabel") return askForLabel(card, (label) => record(card, decisionOn(card, kind, label), movesOn));
+  if (kind === "clear" && APPLIED.has(card.fingerprint)) {
+    return say(`The audit has learnt from a decision on example ${card.id}, so it can be replaced but not cleared.`);
+  }
   if (kind === "clear") return record(card, undefined, false);
   if (kind === "accept" && !hasRival(card)) return say(`Example ${card.id} has no other label to accept. R chooses one.`);
   record(card, decisionOn(card, kind), movesOn);

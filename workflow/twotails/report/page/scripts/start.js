@@ -53,6 +53,12 @@ on("class-search", "input", listClasses);
 onSingleClick("class-choice", ({ target }) => takeClass(target.closest("button")));
 onSingleClick("relabel-cancel", () => byId("relabel").close());
 
+on("spot-open", "click", openSpotCheck);
+on("spot-close", "click", () => byId("spot").close());
+on("spot", "close", onSpotClose);
+onSingleClick("spot-choices", ({ target }) => target.closest("button") && actInSpotCheck(target.closest("button").value));
+onSingleClick("spot-back", goBack);
+
 document.addEventListener("keydown", onKey);
 for (const source of [document, player]) source.addEventListener("play", silenceOthers, { capture: true });
 document.addEventListener("click", ({ target }) => {
@@ -60,12 +66,14 @@ document.addEventListener("click", ({ target }) => {
   if (showVerdict || showClass) jumpTo({ verdict: showVerdict, class: showClass && JSON.parse(showClass) });
 });
 addEventListener("storage", onStorage);
-decisionWatchers.push(drawGallery, redrawDuplicates);
+decisionWatchers.push(drawGallery, redrawDuplicates, drawOutlook);
 
 for (const name of DATA.classes) byId("class").add(new Option(name, name));
 byId("cut").max = DATA.stops.length - 1;
 restoreDecisions();
 drawProgress();
+drawOutlook();
+byId("spot-offer").hidden = !TURNS.length;
 drawDuplicates();
 drawFindings();
 openAtBookmark();

@@ -1,0 +1,1 @@
+"""What a reviewer's decisions teach the audit."""

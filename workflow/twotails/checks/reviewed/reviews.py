@@ -1,0 +1,63 @@
+"""What people have said of single labels, in this audit and in the one that it goes on from."""
+
+import numpy as np
+import pandas as pd
+
+from twotails.checks.evidence import Evidence
+from twotails.data.readers.wording import name_some
+from twotails.errors import UserError
+from twotails.store.tables.review import EARLIER_REVIEWS
+
+KEPT, RELABELLED, DROPPED, EARLIER = "kept", "relabelled", "dropped", "earlier"
+SUGGESTED_ABOVE = 0.25
+
+
+def before_review(evidence: Evidence) -> pd.DataFrame:
+    """The examples and their posteriors, by id."""
+    return evidence.examples_with("posteriors").set_index("example_id")
+
+
+def earlier_reviews(evidence: Evidence) -> pd.DataFrame:
+    """By id. They do not vouch for labels in which noise has been planted since."""
+    is_planted = evidence.settings.stratify.kind != "none"
+    table = EARLIER_REVIEWS.empty() if is_planted else evidence.tables.get("earlier_reviews").read()
+    return table.set_index("example_id")
+
+
+def gather_reviews(
+    examples: pd.DataFrame, decisions: pd.DataFrame, earlier: pd.DataFrame
+) -> pd.DataFrame:
+    """All by id. Gives the `review`, the `true_label`, and the `label` and `p` that it was on."""
+    earlier = earlier.drop(decisions.index, errors="ignore")
+    decided = examples.loc[decisions.index]
+    require_suggestions(decided[decisions["new_label"].isna()])
+    chosen = decisions["new_label"].fillna(decided["rival_label"])
+    outcomes = [decisions["decision"] == "drop", chosen != decided["label"]]
+    now = {
+        "review": np.select(outcomes, [DROPPED, RELABELLED], KEPT),
+        "true_label": chosen.mask(outcomes[0]),
+        "label": decided["label"],
+        "p": decided["p_mislabeled"],
+    }
+    then = {
+        "review": EARLIER,
+        "true_label": examples.loc[earlier.index, "label"],
+        "label": earlier["label_before_review"],
+        "p": earlier["p_before_review"],
+    }
+    reviews = pd.concat([pd.DataFrame(now, decisions.index), pd.DataFrame(then, earlier.index)])
+    return reviews.loc[examples.index.intersection(reviews.index, sort=False)]
+
+
+def require_suggestions(accepted: pd.DataFrame) -> None:
+    """Of a label that is not in doubt, `accept` may as well mean that it is right."""
+    if len(unclear := accepted.index[accepted["p_mislabeled"] <= SUGGESTED_ABOVE]):
+        raise UserError(
+            f"the decision on {name_some(unclear)} is `accept`, but the audit has no other label "
+            "to suggest there. Write `keep` for a label that is right, or fill in the new_label."
+        )
+
+
+def found_wrong(reviews: pd.DataFrame) -> pd.Series:
+    """For this audit's decisions, 1 or 0. A drop does not say whether the label was wrong."""
+    return reviews.loc[reviews["review"] != EARLIER, "review"].map({KEPT: 0.0, RELABELLED: 1.0})

@@ -1,0 +1,39 @@
+"""The check that turns the posteriors and the decisions into what the verdicts rest on."""
+
+from twotails.checks.evidence import Evidence
+from twotails.checks.reviewed.outlook import describe_outlook
+from twotails.checks.reviewed.recalibrate import recalibrate
+from twotails.checks.reviewed.reviews import (
+    DROPPED,
+    RELABELLED,
+    before_review,
+    earlier_reviews,
+    found_wrong,
+    gather_reviews,
+)
+from twotails.checks.reviewed.views import views_of
+from twotails.checks.spot_check.estimate import estimate_share
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.review import REVISED
+
+
+def revise(evidence: Evidence) -> Stored:
+    tables, examples = evidence.tables, before_review(evidence)
+    decisions = tables.get("decisions").read().set_index("example_id")
+    reviews = gather_reviews(examples, decisions, earlier_reviews(evidence))
+    table = examples.assign(p_before_review=examples["p_mislabeled"], review=reviews["review"])
+    if len(reviews):
+        table["p_mislabeled"], table["rival_label"] = recalibrate(
+            examples, reviews, views_of(evidence)
+        )
+        settled = table.index.isin(reviews.index) & (table["review"] != DROPPED)
+        is_wrong = table["review"] == RELABELLED
+        table["p_mislabeled"] = table["p_mislabeled"].mask(settled, is_wrong.astype(float))
+        table["rival_label"] = table["rival_label"].mask(is_wrong, reviews["true_label"])
+        table["doubt"] = table["doubt"].mask(settled)
+        table["is_contradicted"] = table["is_contradicted"].mask(settled, False)
+
+    sample, answers = tables["spot_check"], found_wrong(reviews)
+    estimate = estimate_share(sample.read(), sample.notes, answers)
+    notes = describe_outlook(table, tables["posteriors"].notes, estimate)
+    return hold(REVISED, table.reset_index(), notes)

@@ -1,0 +1,41 @@
+"""A table that `twotails export` wrote: its own columns, and its marks on reviewed rows."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+from twotails.data.readers.labels import spell
+from twotails.data.readers.names import ID_NAMES, plain
+from twotails.data.readers.sheet import Sheet
+
+EXPLANATIONS = ("original_label", "change", "change_reason", "verdict", "p_mislabeled")
+REVIEW_MARKS = ("reviewed", "label_before_review", "p_before_review")
+# Those of an export before it have been given this prefix, once for each round.
+RENAMED = re.compile(r"^(source_)+")
+
+
+def added_by_export(columns: list[str]) -> set[str]:
+    """They tell of the labels, and must not be taken for the inputs or the labels themselves."""
+    if not set(EXPLANATIONS) <= set(columns):
+        return set()
+    added = {name for name in columns if RENAMED.sub("", name) in EXPLANATIONS + REVIEW_MARKS}
+    former_ids = {name for name in columns if plain(name) in ID_NAMES} - {"example_id"}
+    return added | (former_ids if "example_id" in columns else set())
+
+
+def read_review_marks(sheet: Sheet, label_column: str) -> dict[str, list[Any]]:
+    """For each row, a reviewed one's label and probability from before the review, else None."""
+    if label_column != "label" or not {*EXPLANATIONS, *REVIEW_MARKS} <= set(sheet.columns):
+        return {}
+    marks, labels, chances = sheet.read(list(REVIEW_MARKS)).values()
+    spelled = pd.Series(map(spell, chances), dtype="str").str.replace(",", ".")
+    numbers = pd.to_numeric(spelled, errors="coerce")
+    rows = zip(marks, labels, numbers.where(numbers.between(0, 1)), strict=True)
+    return {
+        "review": [(spell(label), p) if _is_yes(mark) else None for mark, label, p in rows],
+    }
+
+
+def _is_yes(cell: Any) -> bool:
+    return (spell(cell) or "").strip().casefold() in ("yes", "true", "1")

@@ -1,0 +1,59 @@
+"""The spot check as a decisions file to fill in. It holds nothing of the audit's opinion."""
+
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from twotails.errors import UserError
+from twotails.progress import log
+from twotails.report.contents import read_contents
+from twotails.review.decisions import read_rows
+from twotails.review.export.csv_file import write_csv
+from twotails.review.fingerprints import with_fingerprints
+from twotails.store.files import atomic
+from twotails.store.shelf import Shelf
+
+COLUMNS = ["example_id", "label", "decision", "new_label", "fingerprint"]
+SHOWN = ("text", "path")
+MOST_CHARACTERS = 30_000  # A spreadsheet's cell holds little more.
+
+
+def questions(shelf: Shelf) -> pd.DataFrame:
+    """In the order of the draw, with any text or path to judge by."""
+    labels = shelf.read("assignments", ["example_id", "label"]).drop_duplicates("example_id")
+    drawn = shelf.read("spot_check", ["example_id"]).merge(labels)
+    table = with_fingerprints(drawn, shelf["inputs"]).assign(decision="", new_label="")[COLUMNS]
+    contents = {
+        row["example_id"]: row for row in read_contents(shelf["inputs"], drawn["example_id"])
+    }
+    for name in SHOWN:
+        cells = [(contents[each][name] or "")[:MOST_CHARACTERS] for each in table["example_id"]]
+        if any(cells):
+            table[name] = cells
+    return table
+
+
+def write_questions(table: pd.DataFrame, path: Path) -> Path:
+    """People fill the file in where it lies, so one with answers is never replaced."""
+    others = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    place = path
+    while (answered := _answered_sample(place)) is not None:
+        if answered == set(table["fingerprint"]):
+            return place
+        place = next(others)
+    with atomic(place) as draft:
+        write_csv(pa.Table.from_pandas(table, preserve_index=False), draft, verbatim=False)
+    if place != path:
+        log.warning("%s has answers to another sample, so the new one is %s.", path, place.name)
+    return place
+
+
+def _answered_sample(path: Path) -> set[str] | None:
+    """Its fingerprints, unless there is nothing in it to lose."""
+    try:
+        rows = list(read_rows(path)) if path.exists() else []
+    except UserError:
+        return set()
+    return {row.fingerprint for row in rows} if any(row.is_answered for row in rows) else None
