@@ -44,7 +44,7 @@ def ablate(results):
     yield "everything", infer(whole)
     yield "no ambiguity term", infer(whole, allow_ambiguity=False)
     yield "no neighbours", infer(replace(whole, votes=blank, closeness=blank[:, :1]))
-    yield "no ridge refit", infer(replace(whole, ridges=[blank]))
+    yield "no refits", infer(replace(whole, ridges=[blank], likeness=blank))
     yield (
         "no dynamics",
         infer(replace(whole, ridges=ridge_evidence(equal_trust, spaces), networks=blank)),

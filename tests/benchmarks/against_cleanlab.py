@@ -2,7 +2,7 @@
 
 envs/run python tests/benchmarks/against_cleanlab.py --data DIR --out DIR [CASE ...]
 
-DIR holds cifar10/, cifar100/, mnist/ and sst2/ (see docs/results.md). Finished audits are reused.
+DIR holds cifar10/, cifar100/, mnist/ and sst2/ (see docs/results-audits.md). Finished audits are reused.
 """
 
 import argparse
@@ -28,13 +28,12 @@ from twotails.store.tables.scores import VERDICTS
 ABLATED = ("cifar10-aggregate", "cifar10-random1", "cifar100-tail", "sst2", "sst2-flips-40")
 
 
-def cleanlab_attempts(results, table):
+def cleanlab_attempts(features, labels):
     """Its flags and both of its rankings, at each C, on the features that the audit had."""
-    features = pd.read_parquet(results / "features.parquet").set_index("example_id")["features"]
-    centred = np.stack(features.loc[table.index])
+    centred = np.stack(features)
     centred -= centred.mean(axis=0)
     unit = centred / np.linalg.norm(centred, axis=1, keepdims=True)
-    labels = pd.factorize(table["label"], sort=True)[0]
+    labels = pd.factorize(labels, sort=True)[0]
     for c in (0.3, 1, 3, 10):
         model = LogisticRegression(C=c, max_iter=1000)
         probabilities = cross_val_predict(model, unit, labels, cv=5, method="predict_proba")
@@ -43,6 +42,18 @@ def cleanlab_attempts(results, table):
             for method in ("self_confidence", "normalized_margin")
         ]
         yield find_label_issues(labels, probabilities, n_jobs=1), rankings
+
+
+def best_of_cleanlab(features, labels, is_wrong):
+    """Its figures and its flags. The truth picks its best C for each; twotails gets no such help."""
+    flags, rankings = zip(*cleanlab_attempts(features, labels), strict=True)
+    best = max(flags, key=lambda f: (f1_score(is_wrong, f, zero_division=0), -f.sum()))
+    figures = {"cleanlab flagged": best.mean()}
+    if is_wrong.any():
+        precisions = [[average_precision_score(is_wrong, r) for r in pair] for pair in rankings]
+        figures["cleanlab AP"], figures["cleanlab AP, margin"] = np.max(precisions, axis=0)
+        figures["cleanlab F1"] = f1_score(is_wrong, best)
+    return figures, best
 
 
 def measure(folder):
@@ -64,14 +75,9 @@ def measure(folder):
 
     their_flags = None
     if (results / "features.parquet").exists():
-        # The truth picks cleanlab's best C for each figure; twotails gets no such help.
-        flags, rankings = zip(*cleanlab_attempts(results, table), strict=True)
-        their_flags = max(flags, key=lambda f: (f1_score(is_wrong, f, zero_division=0), -f.sum()))
-        figures["cleanlab flagged"] = their_flags.mean()
-        if is_wrong.any():
-            precisions = [[average_precision_score(is_wrong, r) for r in pair] for pair in rankings]
-            figures["cleanlab AP"], figures["cleanlab AP, margin"] = np.max(precisions, axis=0)
-            figures["cleanlab F1"] = f1_score(is_wrong, their_flags)
+        features = pd.read_parquet(results / "features.parquet").set_index("example_id")["features"]
+        theirs, their_flags = best_of_cleanlab(features.loc[table.index], table["label"], is_wrong)
+        figures |= theirs
         if len(pd.read_parquet(results / "tables/proof.parquet")):
             cleaning = compare_cleaning(results, table.index[their_flags])
             print(f"{folder.name}\n\n{cleaning.to_markdown(index=False, floatfmt='.4f')}\n")

@@ -1,4 +1,4 @@
-"""The panel's data. Each case gives a table with `label` and `truth`, and options of the audit."""
+"""The panel's data. Each case is a table of inputs, `label` and `truth`, and the audit's options."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,24 +6,23 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
-from cases import CIFAR10, cifar100_long_tail
+from cases import cifar100_long_tail, flips
 from scale import write_embeddings
 from sklearn.datasets import load_digits
-
-from twotails.data.stratify import flip_labels
 
 AGGREGATE, RANDOM1 = "human_aggregate", "human_random1"
 
 
 def cifar10(data, label, count, start=0):
-    files = sorted((data / CIFAR10).parent.glob("train-*.parquet"))
+    files = sorted(data.glob("cifar10/train-*.parquet"))
     rows = pq.ParquetDataset(files).read().slice(start, count).to_pandas()
     return pd.DataFrame({"img": rows["img"], "label": rows[label], "truth": rows["label"]})
 
 
-def cifar100_tail(data, folder):
-    rows = pd.read_parquet(cifar100_long_tail(data, folder, ordering=0)["data"]["path"])
-    return rows[["img", "is_small_subgroup"]].assign(truth=rows["coarse_label"])
+def cifar100_tail(data, ordering):
+    with TemporaryDirectory() as folder:
+        rows = pd.read_parquet(cifar100_long_tail(data, Path(folder), ordering)["data"]["path"])
+    return rows[["img"]].assign(label=rows["coarse_label"], truth=rows["coarse_label"])
 
 
 def texts(data, name):
@@ -32,39 +31,61 @@ def texts(data, name):
 
 
 def sst2(data):
-    rows = pd.read_csv(
-        data / "sst2/train.tsv", sep="\t", quoting=3, keep_default_na=False, nrows=10_000
-    )
-    return pd.DataFrame({"text": rows["sentence"], "truth": rows["label"]})
+    file = data / "sst2/train.tsv"
+    rows = pd.read_csv(file, sep="\t", quoting=3, keep_default_na=False, nrows=10_000)
+    return rows.assign(truth=rows["label"])
 
 
 def digits():
     pixels, truth = load_digits(return_X_y=True)
-    return _embedded(pixels, truth).assign(label=truth)
-
-
-def clouds(sizes, dimensions, spread):
-    rng, truth = np.random.default_rng(0), np.repeat(np.arange(len(sizes)), sizes)
-    centres = rng.normal(size=(len(sizes), dimensions))
-    return _embedded(centres[truth] + rng.normal(0, spread, (len(truth), dimensions)), truth)
+    return _embedded(pixels, truth, truth)
 
 
 def repeated_class():
     """The last 100 of 400 rows are of the first class, under a name of their own."""
-    rows = clouds([200, 100, 100], 24, 1).iloc[np.r_[100:400, :100]].reset_index(drop=True)
-    return rows.assign(label=np.repeat(np.arange(4), 100))
+    rng, labels = np.random.default_rng(0), np.repeat(np.arange(4), 100)
+    return _embedded(
+        rng.normal(size=(3, 24))[labels % 3] + rng.normal(size=(400, 24)), labels, labels % 3
+    )
 
 
-def flipped(rows, share):
-    labels = flip_labels(rows["truth"].to_numpy(), share, np.random.default_rng(0))
-    return rows.assign(label=labels)
-
-
-def _embedded(vectors, truth):
-    return pd.DataFrame({"embedding": list(vectors.astype(np.float32)), "truth": truth})
-
-
-def many_classes(rows=10_000, classes=1000):
+def many_classes():
     with TemporaryDirectory() as folder:
-        write_embeddings(file := Path(folder) / "data.parquet", rows, classes)
+        write_embeddings(file := Path(folder) / "data.parquet", 15_000, 1000)
         return pd.read_parquet(file)
+
+
+def _embedded(vectors, labels, truth):
+    vectors = list(vectors.astype(np.float32))
+    return pd.DataFrame({"embedding": vectors, "label": labels, "truth": truth})
+
+
+def _first_rounds():
+    for label in (AGGREGATE, RANDOM1):
+        for count in (1000, 3000, 10_000):
+            name = f"cifar10-{label.removeprefix('human_')}-{count}"
+            yield name, (lambda data, at=(label, count): cifar10(data, *at), {})
+
+
+HELD_OUT = {"test_share": 0.15, "retrain": {"enabled": False}}
+CASES = dict(_first_rounds()) | {
+    "cifar10-random1-from-40000": (lambda data: cifar10(data, RANDOM1, 1200, 40_000), HELD_OUT),
+    "news": (lambda data: texts(data, "noisy_ag_news"), {}),
+    "hausa": (lambda data: texts(data, "hausa_news"), {}),
+    "snli": (lambda data: texts(data, "snli_hypothesis"), {}),
+    "repeated-class": (lambda data: repeated_class(), {}),
+    "digits": (lambda data: digits(), {}),
+    "cifar100-tail": (lambda data: cifar100_tail(data, 0), flips(0.1)),
+    "cifar100-tail-reordered": (lambda data: cifar100_tail(data, 1), flips(0.1)),
+    "sst2": (sst2, flips(0.1)),
+    "sst2-flips-40": (sst2, flips(0.4)),
+    "banking77": (lambda data: texts(data, "banking77"), flips(0.1)),
+    "1000-classes": (lambda data: many_classes(), {}),
+}
+# The first round, and how many of its top suspects get their true label.
+SECOND_ROUNDS = {
+    "cifar10-aggregate-3000-second-round": ("cifar10-aggregate-3000", 100),
+    "cifar10-random1-3000-second-round": ("cifar10-random1-3000", 300),
+}
+# It takes over an hour on two cores, so it runs only when it is named.
+LONG_CASES = {"cifar10-random1-50000": (lambda data: cifar10(data, RANDOM1, 50_000), {})}
