@@ -2,7 +2,7 @@
 
 envs/run python tests/benchmarks/against_cleanlab.py --data DIR --out DIR [CASE ...]
 
-DIR holds cifar10/, cifar100/, mnist/ and sst2/ (see docs/results-audits.md). Finished audits are reused.
+DIR holds cifar10/, cifar100/, mnist/ and sst2/. Finished audits are reused.
 """
 
 import argparse
@@ -45,7 +45,7 @@ def cleanlab_attempts(features, labels):
 
 
 def best_of_cleanlab(features, labels, is_wrong):
-    """Its figures and its flags. The truth picks its best C for each; twotails gets no such help."""
+    """Its figures and flags. The truth picks its best C for each; twotails gets no such help."""
     flags, rankings = zip(*cleanlab_attempts(features, labels), strict=True)
     best = max(flags, key=lambda f: (f1_score(is_wrong, f, zero_division=0), -f.sum()))
     figures = {"cleanlab flagged": best.mean()}

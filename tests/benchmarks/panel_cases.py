@@ -1,4 +1,4 @@
-"""The panel's data. Each case is a table of inputs, `label` and `truth`, and the audit's options."""
+"""The panel's data. A case is a table of inputs, `label` and `truth`, and options of the audit."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory

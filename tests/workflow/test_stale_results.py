@@ -1,6 +1,7 @@
 """A result belongs to the content that it came from, and a mistake costs no finished work."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -76,7 +77,8 @@ def test_a_wrong_model_and_a_touched_file_cost_no_training(folder):
     for wrong in ("no-such-folder/model/here", "small_cnn", "nets.py:build"):
         twotails(folder, AUDIT.replace("--model bert", f"--model {wrong}"), succeeds=False)
     (folder / "reviews.csv").touch()
-    assert "Nothing to be done" in twotails(folder, f"{AUDIT} -- -n")
+    planned = re.findall(r"^(?:local)?rule (\w+):", twotails(folder, f"{AUDIT} -- -n"), re.M)
+    assert set(planned) <= {"describe_data", "all"}  # It estimates the time from the model.
 
 
 def test_export_says_what_it_dropped_and_what_was_never_audited(folder):

@@ -11,9 +11,10 @@ import pandas as pd
 from twotails.checks.labels.posterior import STRONG_MODEL_ERROR, Posterior
 from twotails.store.tables.table import Notes
 
-# A model learns the errors that are made consistently, and then agrees with them. The more of its
-# disagreements are unexplained, the more such errors are allowed for each of them.
-HIDDEN_BY_UNEXPLAINED = (0.04, 0.07), (0, 1.5)
+# A model learns the errors that are made consistently, and then agrees with them. So many of those
+# are allowed for each unexplained disagreement, by the unexplained share of all labels times that
+# of the disagreements: none if either is small.
+HIDDEN_BY_UNEXPLAINED = (0.025, 0.06), (0, 1.5)
 # A weak model's own mistakes pass for wrong labels. At this error they may be the whole estimate.
 USELESS_MODEL_ERROR = 0.4
 # The share is pinned down where the estimate is at least this much of the interval's upper end.
@@ -23,12 +24,13 @@ PINNED = 2 / 3
 def bound_share(posterior: Posterior, rate: float, disagreement: float, floor: float) -> Notes:
     """`rate` is the noise model's estimate, and `floor` a share that is wrong for certain."""
     rate, margin = max(rate, floor), 2 * posterior.rate_spread
-    unexplained = max(disagreement - rate, 0)
-    hidden = unexplained * np.interp(unexplained, *HIDDEN_BY_UNEXPLAINED)
+    unexplained = max(disagreement - max(rate - margin, floor), 0)
+    weight = unexplained**2 / disagreement if disagreement else 0
+    hidden = unexplained * np.interp(weight, *HIDDEN_BY_UNEXPLAINED)
     believed = np.interp(posterior.own_error, [STRONG_MODEL_ERROR, USELESS_MODEL_ERROR], [1, 0])
     low = max(floor, believed * (rate - margin))
     high = min(max(rate + margin, disagreement + hidden), 1)
-    is_open = bool(unexplained * len(posterior.held_out) >= 1 and rate < PINNED * high)
+    is_open = bool((disagreement - rate) * len(posterior.held_out) >= 1 and rate < PINNED * high)
     reason = (
         f"The other examples contradict {disagreement:.1%} of the labels, and labels alone cannot "
         "show how many of those are the model's mistakes, or which errors it has learnt."
@@ -40,6 +42,21 @@ def bound_share(posterior: Posterior, rate: float, disagreement: float, floor: f
         "lower_bound_reason": reason if is_open else None,
         "disagreement": disagreement,
     }
+
+
+def may_well_be_wrong(
+    before_label: np.ndarray, after_label: np.ndarray, notes: Notes
+) -> np.ndarray:
+    """From the chance that each label is wrong, before and after the label itself is weighed.
+
+    Where the share is open those chances may be too low, so the next likeliest are doubted too,
+    up to the middle of the interval.
+    """
+    count = round(np.mean(notes["noise_rate_interval"]) * len(after_label))
+    is_doubted = before_label > 0.5
+    if notes["is_lower_bound"]:
+        is_doubted[np.lexsort([-after_label, ~is_doubted])[:count]] = True
+    return is_doubted
 
 
 def share_in_conflict(labels: pd.Series, contents: pd.Series) -> float:

@@ -6,7 +6,7 @@ from scipy.sparse import coo_array
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from twotails.checks.labels.bounds import bound_share
+from twotails.checks.labels.bounds import bound_share, may_well_be_wrong
 from twotails.checks.labels.even_noise import infer_from_shortlists
 from twotails.checks.labels.given import GivenSources
 from twotails.checks.labels.noise_model import PRIOR_LOG_ODDS_RIGHT
@@ -64,12 +64,13 @@ def weigh_labels(
     table["p_mislabeled"] = wrong.mean()
     table.loc[table.index[rows], "p_mislabeled"] = wrong
     table.loc[table.index[rows], "rival_label"] = classes[likeliest]
-    table.loc[table.index[rows], "is_contradicted"] = wrong_share(posterior.held_out, own) > 0.5
     disagreement = float(np.mean(guesses != labels[rows]))
     notes = bound_share(posterior, float(wrong.mean()), disagreement, floor) | {
         "ambiguity": float(posterior.ambiguity),
         "own_error": posterior.own_error,
     }
+    before_label = wrong_share(posterior.held_out, own)
+    table.loc[table.index[rows], "is_contradicted"] = may_well_be_wrong(before_label, wrong, notes)
     pairs = labels[rows][np.nonzero(is_rival)[0]], columns[is_rival]
     expected = coo_array((rivals[is_rival], pairs), shape=(len(classes),) * 2)
     return table.assign(doubt=doubt), _confusions(expected, labels, classes), notes

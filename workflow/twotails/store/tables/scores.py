@@ -69,7 +69,7 @@ POSTERIORS = declare(
     column("rival_label", TEXT, "The likeliest other class"),
     optional("doubt", TEXT, "Why the label cannot be judged, if so"),
     added(
-        optional("is_contradicted", FLAG, "Whether the other examples make it more likely wrong"),
+        optional("is_contradicted", FLAG, "Whether the other examples cast doubt on its label"),
         version=2,
     ),
 )
