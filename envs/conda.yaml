@@ -29,6 +29,7 @@ dependencies:
       - tabulate==0.10.0
       - tenacity==9.2.1
       - threadpoolctl==3.8.0
+      - timm==1.0.32
       - torch==2.14.1
       - torchvision==0.29.1
       - transformers==5.27.1

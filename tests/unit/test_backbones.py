@@ -23,7 +23,7 @@ from twotails.errors import UserError
 from twotails.models import embedding
 from twotails.models.build import build_model
 from twotails.models.encoders import ImageEncoder
-from twotails.models.text import Tokenizer
+from twotails.models.tokens import Tokenizer
 from twotails.store.stored import InFile
 from twotails.store.tables.data import FEATURES, INPUTS
 from twotails.store.tables.vectors import to_matrix

@@ -26,8 +26,8 @@ class Model(Settings):
     depth: PositiveInt | None = None
     """Layers of `wide_resnet` (28; 6n + 4), or hidden layers of `mlp` (2) and of the head (1)."""
     image_size: int | None = Field(None, ge=4, le=1024)
-    """Images are resized to a square of this side. Unset: for a backbone 154 on a CPU and 224
-    elsewhere; from scratch their usual side, up to 64."""
+    """Images are resized to a square of this side. Unset: a backbone's own size, but 154 for
+    DINOv2 on a CPU; from scratch their usual side, up to 64."""
     max_tokens: int = Field(256, ge=4)
     """Text is cut off after this many tokens, or at the model's own limit."""
 

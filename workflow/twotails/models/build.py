@@ -17,11 +17,13 @@ from twotails.seeds import derive_seed
 
 def build_model(settings: Model, rows: Rows, *, seed: int) -> nn.Module:
     torch.manual_seed(derive_seed(seed, "weights"))
-    model = _construct(settings, rows.inputs.shape, len(rows.classes))
+    model = _construct(settings, rows.inputs.shape, len(rows.classes), rows.device)
     return model.to(rows.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def _construct(settings: Model, shape: tuple[int, ...], classes: int) -> nn.Module:
+def _construct(
+    settings: Model, shape: tuple[int, ...], classes: int, device: torch.device
+) -> nn.Module:
     width = settings.model_dump(include={"width"}, exclude_none=True)
     depth = settings.model_dump(include={"depth"}, exclude_none=True)
     match settings.name:
@@ -36,8 +38,8 @@ def _construct(settings: Model, shape: tuple[int, ...], classes: int) -> nn.Modu
         case "pretrained":
             return mlp(prod(shape), classes, **{"depth": 1} | depth, **width)
         case "finetune":
-            from twotails.models.text import PooledText  # transformers is slow to import.
+            from twotails.models.text import load_text_classifier  # transformers is slow to import.
 
-            return PooledText(settings.backbone or FINETUNED_BACKBONE, classes)
+            return load_text_classifier(settings.backbone or FINETUNED_BACKBONE, classes, device)
         case _:
             return custom_model(settings, shape, classes)

@@ -61,7 +61,10 @@ def _encode(encoder: Encoder, rows: list[dict], progress: Progress) -> np.ndarra
     order, pieces = [], []
     for positions, features in encoder.encode(rows):
         if not np.isfinite(features).all():
-            raise UserError("the model gave an embedding that is not finite. Try another one.")
+            raise UserError(
+                "the model gave an embedding that is not finite, as it does when its files lack "
+                "weights. Download it again, or try another one."
+            )
         order.append(positions)
         pieces.append(features)
         progress.advance(len(positions))

@@ -1,7 +1,6 @@
 """Frozen pretrained networks that turn rows of the inputs table into embeddings."""
 
 import hashlib
-import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,15 +16,15 @@ from torch import Tensor, nn
 from twotails.config.model import Model
 from twotails.data.pixels import to_pixels
 from twotails.data.texts import text_batches
-from twotails.errors import UserError
 from twotails.modalities.pair import PARTS
 from twotails.modalities.pictures import image_source
 from twotails.models.devices import autocast
 from twotails.models.fast.inference import speed_up
 from twotails.models.fast.streams import count_streams, map_streams
-from twotails.models.hub import load_image_processor, load_network
+from twotails.models.image import PooledImage
 from twotails.models.shrinking import Shrinking
-from twotails.models.text import PooledText, Tokenizer
+from twotails.models.text import load_text_network
+from twotails.models.tokens import Tokenizer
 from twotails.store.stored import Stored
 from twotails.store.tables.table import Notes
 
@@ -54,25 +53,15 @@ class ImageEncoder(Encoder):
     rows_per_piece = 512
 
     def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
-        network, missing = load_network(name)
-        self.network = getattr(network, "vision_model", network).to(device)
-        arguments = inspect.signature(self.network.forward).parameters
-        if "pixel_values" not in arguments:
-            raise UserError(f"the data is images, but {name!r} is not an image model.")
-        self.options = {key: True for key in ("interpolate_pos_encoding",) if key in arguments}
-        self.has_pooler = not any("pooler" in key for key in missing)
-        processor = load_image_processor(name)
-        self.mean, self.std = (
-            255 * torch.tensor(getattr(processor, key, None) or 0.5, device=device)
-            for key in ("image_mean", "image_std")
-        )
-        self.side = settings.image_size or (154 if device.type == "cpu" else 224)
-        self.device, self.threads = device, threads
+        self.model = model = PooledImage(name, settings.image_size, device).to(device)
+        self.side, self.device, self.threads = model.side, device, threads
         self.embed = Shrinking(self._embed)
-        self.identity = identify(
-            self.network, device, self.side, self.mean.tolist(), self.std.tolist()
-        )
-        speed_up(self.network, device)
+        reading = [self.side, model.mean.tolist(), model.std.tolist()]
+        # DINOv2 is read as in release 0.1.0, whose cache stays valid.
+        if (model.family, model.order) != ("dinov2", [0, 1, 2]):
+            reading += [model.family, model.order]
+        self.identity = identify(model.network, device, *reading)
+        speed_up(model.network, device)
 
     def notes_on(self, inputs: Stored) -> Notes:
         return {"image_size": self.side}
@@ -95,33 +84,28 @@ class ImageEncoder(Encoder):
 
     @torch.inference_mode()
     def _embed(self, pixels: Tensor) -> Tensor:
-        images = ((pixels - self.mean) / self.std).permute(0, 3, 1, 2)
-        try:
-            with autocast(self.device):
-                output = self.network(pixel_values=images, **self.options)
-        except ValueError as error:
-            raise UserError(
-                f"the model refused the images ({error}) Set `model.image_size`."
-            ) from None
-        pooled = getattr(output, "pooler_output", None) if self.has_pooler else None
-        features = output.last_hidden_state[:, 0] if pooled is None else pooled
-        return features.flatten(1).float()
+        with autocast(self.device):
+            return self.model(pixels)
 
 
 class TextEncoder(Encoder):
     rows_per_piece = 1024
 
     def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
-        self.network = PooledText(name).to(device)
+        self.network = load_text_network(name).to(device)
         self.tokenizer = Tokenizer(name, settings.max_tokens)
         self.device = device
         self.embed = Shrinking(self.network)
         vocabulary = sorted(self.tokenizer.pretrained.get_vocab().items())
-        reading = self.tokenizer.max_tokens, self.tokenizer.prompt, vocabulary
+        recipe, family = self.tokenizer.recipe, self.network.encoder.config.model_type
+        reading = [self.tokenizer.max_tokens, recipe.prompt, vocabulary]
+        manner = family, recipe.poolings, recipe.is_lower_case
+        if manner != ("bert", ("mean",), False):
+            reading += manner
         self.identity = identify(self.network, device, *reading)
 
     def notes_on(self, inputs: Stored) -> Notes:
-        return {"warnings": self.tokenizer.warn_of_cuts(self.tokenizer.count(text_batches(inputs)))}
+        return {"warnings": self.tokenizer.survey(text_batches(inputs)).warnings}
 
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Texts of like length go together, so that little padding is computed."""
@@ -143,7 +127,7 @@ class PairEncoder(TextEncoder):
 
     def notes_on(self, inputs: Stored) -> Notes:
         each_alone = (list(chain(*pairs)) for pairs in text_batches(inputs))
-        return {"warnings": self.tokenizer.warn_of_cuts(self.tokenizer.count(each_alone))}
+        return {"warnings": self.tokenizer.survey(each_alone).warnings}
 
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """A text that stands in several of the pairs is embedded once."""

@@ -37,10 +37,9 @@ def feed(model: Model, inputs: DataAndTest, features: DataAndTest | None, thread
         side = model.image_size or side
         read = partial(pixel_batches, side=side, channels=channels, threads=threads)
         return packing(chain(read(data), read(test)), "pixels")
-    from twotails.models.text import Tokenizer  # transformers is slow to import.
+    from twotails.models.tokens import Tokenizer  # transformers is slow to import.
 
     tokenizer = Tokenizer(modality.backbone_for(model), model.max_tokens)
-    counts = tokenizer.count(text_batches(data, test))
-    length = min(counts.max(), tokenizer.max_tokens)
+    length, warnings = tokenizer.survey(text_batches(data, test))
     batches = (tokenizer.encode(texts, length) for texts in text_batches(data, test))
-    return packing(batches, "tokens", warnings=tokenizer.warn_of_cuts(counts))
+    return packing(batches, "tokens", warnings=warnings)

@@ -9,6 +9,11 @@ from twotails.errors import UserError
 from twotails.progress import log
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    """MPS raises a plain RuntimeError."""
+    return isinstance(error, torch.OutOfMemoryError) or "MPS backend out of memory" in str(error)
+
+
 class Shrinking:
     """Wraps a function that treats each row alone, so that cutting a batch changes no result."""
 
@@ -24,7 +29,9 @@ class Shrinking:
                     return self.function(*batch)
                 parts = zip(*(tensor.split(size) for tensor in batch), strict=True)
                 return torch.cat([self.function(*part) for part in parts])
-            except torch.OutOfMemoryError:
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
                 if size == 1:
                     raise UserError(
                         "the GPU runs out of memory on a single example. Free it, or choose a "

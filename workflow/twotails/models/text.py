@@ -1,90 +1,127 @@
-"""Text as tokens, and a BERT-style network that pools them."""
+"""A pretrained text network, pooled as its own files say."""
 
-import re
-from collections.abc import Iterable
+from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from twotails.errors import UserError
-from twotails.models.hub import load_network, load_tokenizer
+from twotails.models.hub import load_network, load_tokenizer, refusing, require_weights
+from twotails.models.pooling import POOLINGS
+from twotails.models.recipe import ADVICE, load_dense, read_recipe
+from twotails.models.tokens import PADDING
 
-PADDING = -1
-MUCH_IS_CUT = 0.1
 SMALLEST_GROUP, MOST_GROUPS = 8, 4
-# The cards of these models ask for it before a text whose embedding is used as features.
-E5_NAME, E5_PROMPT = re.compile(r"intfloat/(multilingual-)?e5-(small|base|large)(-v2)?"), "query: "
 
 
-class Tokenizer:
-    def __init__(self, name: str, max_tokens: int) -> None:
-        self.pretrained = load_tokenizer(name)
-        self.max_tokens = min(max_tokens, self.pretrained.model_max_length)
-        self.prompt = E5_PROMPT if E5_NAME.fullmatch(name) else ""
+def load_text_network(name: str) -> "PooledText | SelfPooledText":
+    """From tokens to embeddings."""
+    network, missing = load_network(name)
+    kind = SelfPooledText if _pools_itself(network) else PooledText
+    return _tried(kind(name, network), network, missing)
 
-    def encode(self, texts: list[str], length: int | None = None) -> np.ndarray:
-        """Shape (texts, `length` or the longest), filled up with PADDING."""
-        lists = self._tokenize(texts, self.max_tokens)
-        lengths = np.array([len(tokens) for tokens in lists])
-        padded = np.full((len(lists), length or lengths.max()), PADDING, dtype=np.int32)
-        padded[np.arange(padded.shape[1]) < lengths[:, None]] = np.concatenate(lists)
-        return padded
 
-    def count(self, batches: Iterable[list[str]]) -> np.ndarray:
-        """Each text's number of tokens, up to one more than are kept."""
-        lists = (self._tokenize(texts, self.max_tokens + 1) for texts in batches)
-        return np.array([len(tokens) for batch in lists for tokens in batch])
+def load_text_classifier(name: str, classes: int, device: torch.device) -> nn.Module:
+    """From tokens to logits, with a new head."""
+    network, missing = load_network(name)
+    if _pools_itself(network):
+        raise UserError(
+            f"{name!r} cannot be fine-tuned, since VoG needs a network that takes token "
+            "embeddings and gives their states. Set `model.name` to pretrained."
+        )
+    if device.type == "cuda":
+        # The backward passes of the fused kernels add up in an order that varies.
+        network.set_attn_implementation("eager")
+    return _tried(PooledText(name, network, classes), network, missing)
 
-    def _tokenize(self, texts: list[str], most: int) -> list[list[int]]:
-        prompted = [self.prompt + text for text in texts]
-        return self.pretrained(prompted, truncation=True, max_length=most)["input_ids"]
 
-    def warn_of_cuts(self, counts: np.ndarray) -> list[str]:
-        share = np.mean(counts > self.max_tokens)
-        if share < MUCH_IS_CUT:
-            return []
-        return [
-            f"{share:.0%} of the texts are cut off after {self.max_tokens} tokens. If their ends "
-            "decide the label, raise `model.max_tokens` or choose a model for longer text."
-        ]
+def _pools_itself(network: Any) -> bool:
+    is_dual = hasattr(network, "get_text_features")
+    return is_dual or network.config.model_type in ("dpr", "clip_text_model")
+
+
+def _tried(model: Any, network: nn.Module, missing: set[str]) -> Any:
+    require_weights(model.name, network, missing, lambda: model(torch.arange(4)[None]))
+    return model
+
+
+class SelfPooledText(nn.Module):
+    """DPR, and the text side of CLIP and its kin."""
+
+    def __init__(self, name: str, network: Any) -> None:
+        super().__init__()
+        self.name, self.encoder = name, network
+        self.tokenizer = load_tokenizer(name)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        config = self.encoder.config
+        lists = {"input_ids": [row[row != PADDING].tolist() for row in tokens.cpu()]}
+        if config.model_type.startswith("siglip"):
+            # It was trained on padding to its full length, unmasked, and reads the last place.
+            length = config.text_config.max_position_embeddings
+            options = {
+                "padding": "max_length",
+                "max_length": length,
+                "return_attention_mask": False,
+            }
+        else:
+            options = {"padding_side": "right", "return_attention_mask": True}
+        with refusing(self.name, "text", ADVICE):
+            inputs = self.tokenizer.pad(lists, return_tensors="pt", **options).to(tokens.device)
+            return getattr(self.encoder, "get_text_features", self.encoder)(**inputs).pooler_output
 
 
 class PooledText(nn.Module):
-    """The mean of the last layer over a text's tokens, then `head`."""
+    """The last layer pooled over a text's tokens, the model's dense layers, then `head`."""
 
-    def __init__(self, name: str, classes: int | None = None) -> None:
+    def __init__(self, name: str, network: Any, classes: int | None = None) -> None:
         super().__init__()
-        network, _ = load_network(name)
         if network.main_input_name != "input_ids":
             raise UserError(f"the data is text, but {name!r} is not a text model.")
-        self.encoder = network.get_encoder() if network.config.is_encoder_decoder else network
-        self.width: int = self.encoder.get_input_embeddings().embedding_dim
-        self.head = nn.Linear(network.config.hidden_size, classes) if classes else nn.Identity()
+        # A T5 that was saved without its decoder no longer says that it has one.
+        has_decoder = network.config.is_encoder_decoder or hasattr(network, "decoder")
+        self.encoder = network.get_encoder() if has_decoder else network
+        self.name, recipe = name, read_recipe(name)
+        self.poolings = recipe.poolings
+        self.dense = nn.Sequential(*(load_dense(name, each) for each in recipe.dense_folders))
+        self.head: nn.Module = nn.Identity()
+        if classes:
+            with torch.no_grad():
+                self.head = nn.Linear(self(torch.arange(4)[None]).shape[1], classes)
+            self.width: int = self.encoder.get_input_embeddings().embedding_dim
 
     def embed_tokens(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """Token embeddings, and which of them are not padding."""
-        if tokens.is_cpu:
-            # Elsewhere, reading the length would wait for the device.
-            tokens = tokens[:, : max(int((tokens != PADDING).sum(dim=1).max()), 1)]
-        return self.encoder.get_input_embeddings()(tokens.clamp(min=0)), tokens != PADDING
+        ids, is_token = _trim(tokens)
+        return self.encoder.get_input_embeddings()(ids), is_token
 
-    def pool(self, embeddings: Tensor, is_token: Tensor) -> Tensor:
-        """A CPU takes texts of like length together, so that it computes little padding."""
-        if not embeddings.is_cpu or len(embeddings) <= SMALLEST_GROUP:
-            return self.head(self._mean_state(embeddings, is_token))
+    def pool(self, inputs: Tensor, is_token: Tensor) -> Tensor:
+        """`inputs` are tokens or their embeddings.
+
+        A CPU takes texts of like length together, so that it computes little padding.
+        """
+        if not inputs.is_cpu or len(inputs) <= SMALLEST_GROUP:
+            return self.head(self._embed(inputs, is_token))
         lengths, order = is_token.sum(dim=1).clamp(min=1).sort(stable=True)
         count = min(MOST_GROUPS, len(order) // SMALLEST_GROUP)
         pooled = [
-            self._mean_state(embeddings[group, : sizes[-1]], is_token[group, : sizes[-1]])
+            self._embed(inputs[group, : sizes[-1]], is_token[group, : sizes[-1]])
             for group, sizes in zip(order.chunk(count), lengths.chunk(count), strict=True)
         ]
         return self.head(torch.cat(pooled)[order.argsort()])
 
-    def _mean_state(self, embeddings: Tensor, is_token: Tensor) -> Tensor:
-        states = self.encoder(inputs_embeds=embeddings, attention_mask=is_token.long())
-        total = (states.last_hidden_state * is_token[..., None]).sum(dim=1)
-        return total / is_token.sum(dim=1, keepdim=True).clamp(min=1)
+    def _embed(self, inputs: Tensor, is_token: Tensor) -> Tensor:
+        given = {"inputs_embeds" if inputs.is_floating_point() else "input_ids": inputs}
+        with refusing(self.name, "text", ADVICE):
+            states = self.encoder(**given, attention_mask=is_token.long()).last_hidden_state
+            pooled = [POOLINGS[mode](states, is_token) for mode in self.poolings]
+            return self.dense(torch.cat(pooled, dim=1))
 
     def forward(self, tokens: Tensor) -> Tensor:
-        return self.pool(*self.embed_tokens(tokens))
+        return self.pool(*_trim(tokens))
+
+
+def _trim(tokens: Tensor) -> tuple[Tensor, Tensor]:
+    if tokens.is_cpu:  # Elsewhere, reading the length would wait for the device.
+        tokens = tokens[:, : max(int((tokens != PADDING).sum(dim=1).max()), 1)]
+    return tokens.clamp(min=0).long(), tokens != PADDING

@@ -15,6 +15,7 @@ from twotails.models.checkpoints import weight_bytes_of
 from twotails.models.devices import autocast
 from twotails.models.fast.pool_first import training_forward
 from twotails.models.rows import Rows
+from twotails.models.shrinking import is_out_of_memory
 from twotails.progress import Progress, log
 from twotails.seeds import derive_seed
 from twotails.training.observers import Observer
@@ -76,7 +77,9 @@ class Trainer:
                 f"training diverged in epoch {epoch}: the loss or the logits are NaN or infinite. "
                 f"Lower `{self.section}.learning_rate` (now {self.settings.learning_rate:g})."
             ) from None
-        except torch.OutOfMemoryError:
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
             # Unlike in scoring, a smaller batch would change the result, so the user decides.
             raise UserError(
                 f"the GPU ran out of memory in training. Lower `{self.section}.batch_size` "

@@ -1,0 +1,224 @@
+"""Each family of text models gives the embedding that it documents, or a refusal."""
+
+import json
+
+import numpy as np
+import pytest
+import torch
+import transformers as hub
+from safetensors.torch import load_file, save_file
+
+from made_up import reviews, save_text_model
+from twotails.config.model import Model
+from twotails.errors import UserError
+from twotails.models import hub as our_hub
+from twotails.models.encoders import TextEncoder
+from twotails.models.language import ENGLISH_WORDS, OTHER_WORDS
+from twotails.models.recipe import ON_E5_CARD, read_recipe
+from twotails.models.text import load_text_classifier
+from twotails.models.tokens import Tokenizer
+
+CPU = torch.device("cpu")
+TEXTS = [" ".join(text.split()[: 2 + at]) for at, text in enumerate(reviews(10)["text"])]
+LAYERS = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+LAYERS |= {"intermediate_size": 16}
+TEXT = LAYERS | {"vocab_size": 99, "max_position_embeddings": 8, "eos_token_id": 3}
+DPR = TEXT | {"initializer_range": 0.3}
+DUAL = {"text_config": TEXT, "vision_config": LAYERS | {"image_size": 8, "patch_size": 8}}
+T5 = {"vocab_size": 99, "d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2}
+
+
+def embed(folder):
+    encoder = TextEncoder(str(folder), Model(), CPU, 1)
+    positions, found = next(encoder.encode([{"text": text} for text in TEXTS]))
+    return found[np.argsort(positions)], encoder.identity
+
+
+def one_by_one(folder, function, prompt="", **options):
+    """With no padding, unless it is asked for."""
+    tokenizer = hub.AutoTokenizer.from_pretrained(folder)
+    tokens = (tokenizer(prompt + text, return_tensors="pt", **options) for text in TEXTS)
+    with torch.no_grad():
+        return torch.stack([function(each["input_ids"])[0] for each in tokens])
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(json.dumps(content))
+
+
+def describe(folder, pooling, *further, **files):
+    """As sentence-transformers does."""
+    kinds = ["Transformer", "Pooling", *further]
+    modules = [
+        {"path": f"{at}_{kind}" if at else "", "type": f"sentence_transformers.models.{kind}"}
+        for at, kind in enumerate(kinds)
+    ]
+    files = {f"{name}.json": content for name, content in files.items()}
+    write_files(folder, {"modules.json": modules, "1_Pooling/config.json": pooling} | files)
+
+
+@pytest.fixture
+def bert(tmp_path):
+    return hub.AutoModel.from_pretrained(save_text_model(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("pooling", "pool"),
+    [
+        ({"pooling_mode_cls_token": True}, lambda states: states[:, 0]),
+        ({"pooling_mode": "lasttoken"}, lambda states: states[:, -1]),
+        (
+            {"pooling_mode_max_tokens": True, "pooling_mode_mean_sqrt_len_tokens": True},
+            lambda states: torch.cat([states.amax(1), states.sum(1) / states.shape[1] ** 0.5], 1),
+        ),
+        (
+            {"pooling_mode": ["weightedmean"]},
+            lambda states: torch.tensor(np.average(states, 1, 1 + np.arange(states.shape[1]))),
+        ),
+    ],
+)
+def test_the_models_own_pooling_is_followed(tmp_path, bert, pooling, pool):
+    by_mean = embed(tmp_path)[1]
+    describe(tmp_path, pooling, "Normalize")
+    found, identity = embed(tmp_path)
+    expected = one_by_one(tmp_path, lambda tokens: pool(bert(tokens).last_hidden_state))
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    assert identity != by_mean
+
+
+def test_its_prompt_length_and_dense_layer_are_followed(tmp_path, bert):
+    prompts = {"prompts": {"query": "search ", "mine": "good "}, "default_prompt_name": "mine"}
+    files = {"config_sentence_transformers": prompts, "sentence_bert_config": {"max_seq_length": 6}}
+    describe(tmp_path, {"pooling_mode": "mean"}, "Dense", **files)
+    write_files(tmp_path, {"2_Dense/config.json": {"in_features": 32, "out_features": 5}})
+    dense = torch.nn.ModuleDict({"linear": torch.nn.Linear(32, 5)})
+    save_file(dense.state_dict(), tmp_path / "2_Dense/model.safetensors")
+    expected = one_by_one(
+        tmp_path,
+        lambda tokens: dense["linear"](bert(tokens).last_hidden_state.mean(1)).tanh(),
+        "good ",
+        truncation=True,
+        max_length=6,
+    )
+    np.testing.assert_allclose(embed(tmp_path)[0], expected, atol=1e-5)
+    assert load_text_classifier(str(tmp_path), 3, CPU)(torch.arange(4)[None]).shape == (1, 3)
+
+
+@pytest.mark.parametrize(
+    ("pooling", "further", "cause"),
+    [({"pooling_mode": "mean"}, ["LSTM"], "Pooling, LSTM"), ({"pooling_mode": "odd"}, [], "odd")],
+)
+def test_a_recipe_that_cannot_be_followed_is_refused(tmp_path, bert, pooling, further, cause):
+    describe(tmp_path, pooling, *further)
+    with pytest.raises(UserError, match=f"gives no embedding of text .*{cause}"):
+        embed(tmp_path)
+
+
+def test_e5_is_known_in_a_folder_by_its_name_or_card(tmp_path):
+    names = ["e5-small-v2", "multilingual-e5-base", "copy", "e5-large-instruct", "e5-base/other"]
+    for name in names:
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "copy/README.md").write_text(f"- {ON_E5_CARD}, such as linear probing")
+    assert [read_recipe(str(tmp_path / name)).prompt for name in names] == ["query: "] * 3 + [
+        ""
+    ] * 2
+
+
+def test_a_hub_that_cannot_say_how_to_pool_is_a_warning(monkeypatch):
+    def offline(*_):
+        raise ConnectionError
+
+    monkeypatch.setattr(our_hub, "hf_hub_download", offline)
+    assert "could not be asked" in read_recipe("lab/never-fetched").warnings[0]
+
+
+def test_the_prompt_stands_once_before_a_pair(tmp_path, bert):
+    prompts = {"prompts": {"classification": "good "}}
+    describe(tmp_path, {"pooling_mode": "mean"}, config_sentence_transformers=prompts)
+    tokenizer = Tokenizer(str(tmp_path), 64)
+    expected = tokenizer.pretrained(f"good {TEXTS[0]}", TEXTS[1])["input_ids"]
+    assert tokenizer.encode([(TEXTS[0], TEXTS[1])]).tolist() == [expected]
+
+
+def projected(network, tokens):
+    return network.get_text_features(tokens).pooler_output
+
+
+def pooled(network, tokens):
+    return network(tokens).pooler_output
+
+
+def encoded(network, tokens):
+    return network.encoder(tokens).last_hidden_state.mean(1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "sizes", "take"),
+    [
+        ("CLIPModel", DUAL, projected),
+        ("CLIPTextModel", TEXT, pooled),
+        ("SiglipModel", DUAL, projected),
+        ("Siglip2Model", DUAL, projected),
+        ("DPRQuestionEncoder", DPR, pooled),
+        ("DPRContextEncoder", DPR | {"projection_dim": 5}, pooled),
+        ("T5ForConditionalGeneration", T5, encoded),
+        ("T5EncoderModel", T5, encoded),
+    ],
+)
+def test_other_families_give_their_own_embedding(tmp_path, bert, kind, sizes, take):
+    torch.manual_seed(0)
+    network = getattr(hub, kind)(getattr(hub, kind).config_class(**sizes)).eval()
+    network.save_pretrained(tmp_path)
+    options = {"truncation": True, "max_length": 256 if "T5" in kind else 8}
+    options["padding"] = "max_length" if "Siglip" in kind else False
+    expected = one_by_one(tmp_path, lambda tokens: take(network, tokens), **options)
+    np.testing.assert_allclose(embed(tmp_path)[0], expected, atol=1e-5)
+    assert not np.allclose(expected[0], expected[1], atol=1e-3)
+    if take is not encoded:
+        with pytest.raises(UserError, match="cannot be fine-tuned"):
+            load_text_classifier(str(tmp_path), 2, CPU)
+
+
+def test_missing_weights_are_refused_unless_they_are_never_used(tmp_path, bert):
+    whole, file = embed(tmp_path)[0], tmp_path / "model.safetensors"
+    weights = {key: each for key, each in load_file(file).items() if "pooler" not in key}
+    save_file(weights, file)
+    np.testing.assert_array_equal(embed(tmp_path)[0], whole)
+    del weights["encoder.layer.0.attention.self.query.weight"]
+    save_file(weights, file)
+    for load in (embed, lambda folder: load_text_classifier(str(folder), 2, CPU)):
+        with pytest.raises(UserError, match=r"3 are missing, such as encoder\.layer\.0\.attention"):
+            load(tmp_path)
+
+
+def test_fine_tuning_on_cuda_avoids_fused_attention(tmp_path, bert):
+    model = load_text_classifier(str(tmp_path), 2, torch.device("cuda"))
+    with torch.profiler.profile() as profile:
+        model(torch.arange(4)[None])
+    steps = {event.name for event in profile.events()}
+    assert "aten::softmax" in steps
+    assert "aten::scaled_dot_product_attention" not in steps
+
+
+@pytest.mark.parametrize(
+    ("text", "further_words", "warns"),
+    [
+        ("Der Film war leider viel zu lang", [], True),
+        ("这部电影太长了", [], True),
+        ("यह फ़िल्म बहुत लंबी थी", [], True),
+        ("Der Film war leider viel zu lang", OTHER_WORDS, False),
+        ("the zygomatic arch is fractured", [], False),
+        ("people already through", [], False),
+        ("4711 0815", [], False),
+    ],
+)
+def test_foreign_text_on_an_english_model_is_a_warning(tmp_path, text, further_words, warns):
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *ENGLISH_WORDS, *further_words]
+    hub.BertTokenizer({word: at for at, word in enumerate(words)}).save_pretrained(tmp_path)
+    hub.BertConfig().save_pretrained(tmp_path)
+    # The first rows alone would mislead.
+    batches = [["the people"] * 1100, [text] * 1000, [text] * 1200]
+    warnings = Tokenizer(str(tmp_path), 64).survey(batches).warnings
+    assert [each[:30] for each in warnings] == ["About 67% of the texts do not "] * warns
