@@ -7,19 +7,20 @@ import pytest
 from snakemake.iocontainers import Wildcards
 
 from twotails.config.experiment import Config
+from twotails.models.cards import count_cards
 from twotails.pipeline.demands import Demands
-from twotails.pipeline.launch import Launcher, count_cards
+from twotails.pipeline.launch import Launcher
 from twotails.pipeline.plan import Plan
 from twotails.store.tables.data import INPUTS
 
 JOB = Wildcards(fromdict={"experiment": "audit"})
 
 
-def ask(folder, examples, work, *, attempt=1, is_cluster=True, **settings):
+def ask(folder, examples, work, *, attempt=1, is_cluster=True, model="resnet9", **settings):
     ids = np.arange(examples).astype(str)
     rows = {"example_id": ids, "content_hash": ids}
     INPUTS.write(folder / "audit/inputs.parquet", rows, {"kind": "image"})
-    experiment = {"data": {"name": "digits"}, "model": {"name": "resnet9"}}
+    experiment = {"data": {"name": "digits"}, "model": {"name": model}}
     plan = Plan(Config(results_dir=str(folder), experiments=[experiment], **settings))
     demands = Demands(Launcher(plan, uses_conda=False, is_cluster=lambda: is_cluster))
     threads, asked = demands.threads(work)(JOB), demands.resources(work)
@@ -43,6 +44,21 @@ def test_only_gpu_jobs_take_the_gpu_partition_and_type(tmp_path):
     trains, reads = (ask(tmp_path, 100, work, slurm=slurm) for work in ("split_a", "read"))
     assert [trains[name] for name in names] == [1, "a100", "cards", "lab"]
     assert [reads[name] for name in names] == [0, None, "all", "lab"]
+
+
+def test_a_head_takes_no_gpu_unless_it_is_told_to(tmp_path):
+    def gpus(**settings):
+        works = ("embed", "split_a", "split_b", "vog", "retrain")
+        return [ask(tmp_path, 100, work, model="pretrained", **settings)["gpu"] for work in works]
+
+    assert (gpus(), gpus(device="cuda")) == ([1, 0, 0, 0, 0], [1] * 5)
+
+
+@pytest.mark.parametrize(("ids", "gpus"), [([], 0), (["test/0"], 1)])
+def test_retraining_without_a_test_set_takes_no_gpu(tmp_path, ids, gpus):
+    rows = {"example_id": ids, "content_hash": ids}
+    INPUTS.write(tmp_path / "audit/test_inputs.parquet", rows, {"kind": "image"})
+    assert ask(tmp_path, 100, "retrain")["gpu"] == gpus
 
 
 def test_a_retry_stays_within_the_partitions_limit(tmp_path):

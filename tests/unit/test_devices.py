@@ -1,6 +1,8 @@
 """The GPU path: for real where there is a card, and as far as a CPU can show it elsewhere."""
 
+import os
 from copy import deepcopy
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,17 +11,21 @@ from safetensors.torch import load_file
 from scipy.stats import spearmanr
 from torch.nn.functional import cross_entropy
 
-from made_up import make_rows, patterned_images
+from audits import audit
+from made_up import make_rows, patterned_images, save_image_model, write_image_folder
 from twotails.config.model import Model
 from twotails.config.scores import Vog
 from twotails.config.training import Augmented
 from twotails.dynamics import vog
+from twotails.errors import UserError
 from twotails.models import rows as rows_module
 from twotails.models.build import build_model
-from twotails.models.devices import start_device
+from twotails.models.devices import choose_device, start_device
+from twotails.models.shrinking import Shrinking
 from twotails.training import observers, trainer
 from twotails.training.augmentation import Moves
 from twotails.training.policies import NoAugmentation, build_policy
+from twotails.training.run import Run
 from twotails.training.state import RunState
 
 CNN = Model(name="small_cnn", width=8)
@@ -93,3 +99,55 @@ def test_cuda_learns_and_repeats_itself(tmp_path, monkeypatch, fits):
     assert history[-1]["accuracy"] == 1
     assert history == again
     assert torch.equal(spread, spread_again)
+
+
+@pytest.fixture
+def listed_card(tmp_path, monkeypatch):
+    """nvidia-smi lists it, and torch finds its driver too old."""
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: A'\n")
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    error = RuntimeError("The NVIDIA driver on your system is too old (found version 12020). Ple")
+    monkeypatch.setattr(torch.cuda, "init", Mock(side_effect=error))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+
+
+@pytest.mark.parametrize("embeds", [True, False])
+def test_the_summary_names_the_device_and_a_card_left_unused(tmp_path, listed_card, embeds):
+    backbone = {"backbone": save_image_model(tmp_path / "dino"), "image_size": 16}
+    phases = {"split_a": {"epochs": 2}, "split_b": {"epochs": 2}, "seeds": 1}
+    model = backbone if embeds else {"name": "mlp"}
+    summary = audit(write_image_folder(tmp_path / "data", 30), model=model, **phases).summary
+    assert "Device: cpu." in summary
+    assert summary.count("driver on your system is too old (found version 12020)") == 1
+
+
+def test_cuda_is_refused_with_its_cause(listed_card, monkeypatch):
+    with pytest.raises(UserError, match="driver on your system is too old"):
+        choose_device("cuda")
+    pascal = {"is_available": True, "init": None, "get_device_capability": (6, 1)}
+    for name, answer in (pascal | {"get_arch_list": ["sm_75", "sm_100", "compute_120"]}).items():
+        monkeypatch.setattr(torch.cuda, name, Mock(return_value=answer))
+    assert choose_device("auto").type == "cpu"
+    with pytest.raises(UserError, match="no kernels for so old a card"):
+        choose_device("cuda")
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (8, 9))
+    assert choose_device("auto").type == "cuda"
+
+
+def test_full_memory_on_mps_shrinks_scoring_and_stops_training(tmp_path):
+    def double(rows, *_):
+        if len(rows) > 2:
+            raise RuntimeError("MPS backend out of memory (MPS allocated: 9.02 GiB)")
+        return 2 * rows
+
+    assert Shrinking(double)(torch.arange(9)).tolist() == list(range(0, 18, 2))
+    with pytest.raises(RuntimeError, match="another fault"):
+        Shrinking(Mock(side_effect=RuntimeError("another fault")))(torch.arange(9))
+    rows = make_rows(tmp_path, *patterned_images(40))
+    model, policy = build_model(CNN, rows, seed=0), NoAugmentation(rows)
+    training = trainer.Trainer(model, rows, Augmented(), "a", 0, Run(), policy, loss=double)
+    with pytest.raises(UserError, match=r"out of memory in training\. Lower `a\.batch_size`"):
+        training.train()

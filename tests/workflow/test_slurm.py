@@ -85,11 +85,10 @@ def submitted(tmp_path_factory, settings):
 
 def test_gpu_rules_ask_for_a_gpu_and_small_rules_stay_local(submitted):
     asks = {(job["rule"], "gpu" in job.get("TresPerJob", "")) for job in submitted.jobs}
-    with_gpu = {"embed_shard", "train_split_a", "finetune_split_b", "score_vog"}
+    with_gpu, of_the_head = {"embed_shard"}, {"train_split_a", "finetune_split_b", "score_vog"}
     without = {"ingest", "embed", "pack", "find_duplicates", "find_neighbours", "weigh_labels"}
-    assert asks == {
-        (rule, rule in with_gpu) for rule in with_gpu | without | {"score_rarity", "diagnose"}
-    }
+    without |= of_the_head | {"score_rarity", "diagnose"}
+    assert asks == {(rule, rule in with_gpu) for rule in with_gpu | without}
     rules = [job["rule"] for job in submitted.jobs]
     assert (rules.count("embed_shard"), rules.count("score_vog")) == (2, 2)
 

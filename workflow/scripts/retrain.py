@@ -28,7 +28,10 @@ def main(
     from twotails.models.devices import start_device
     from twotails.training.state import resumable
 
-    device, files = start_device(settings.device), [packed, assignments.path, verdicts.path]
+    device, files = (
+        start_device(settings.training_device),
+        [packed, assignments.path, verdicts.path],
+    )
     with resumable(retrained.path.parent, settings, {"seed": seed}, files) as run:
         retrained.copy_from(retrain_variants(shelf, settings, run, device, seed=seed))
 

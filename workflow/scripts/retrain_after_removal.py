@@ -24,7 +24,7 @@ def main(
     scores: InFile,
     retrained: InFile,
 ) -> None:
-    rows = Rows.of(open_packed(packed), assignments.read(), start_device(settings.device))
+    rows = Rows.of(open_packed(packed), assignments.read(), start_device(settings.training_device))
     if len(rows.test_rows()) == 0:
         raise UserError("removal is measured on a test set. Set `data.test` or `data.test_share`.")
     variants = remove_by_each_score(assignments.read(), scores.read(), count=count, seed=seed)

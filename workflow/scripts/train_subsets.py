@@ -25,7 +25,7 @@ def main(
 ) -> None:
     labelled, seed = examples.read(["example_id", "label", "group"]), derive_seed(round)
     halves = assign(labelled, keys_of_units(labelled, duplicates.read()), seed)
-    rows = Rows.of(open_packed(packed), halves, start_device(settings.device))
+    rows = Rows.of(open_packed(packed), halves, start_device(settings.training_device))
     files = [packed, examples.path, duplicates.path]
     with resumable(hits.path.parent, settings, {"round": round}, files) as run:
         hits.write(halves.merge(held_out_hits(rows, settings, run, seed=seed)))

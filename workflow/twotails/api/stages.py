@@ -111,4 +111,4 @@ class Stages:
         )
 
     def _device(self, work: Work) -> AbstractContextManager[torch.device]:
-        return borrow_device(self.settings.device, self._threads(work))
+        return borrow_device(self.settings.training_device, self._threads(work))

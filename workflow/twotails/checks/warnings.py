@@ -15,7 +15,7 @@ def warn_of_thin_evidence(
     own_error: float,
     remedy: str = "`model.backbone`",
 ) -> list[str]:
-    warnings = []
+    warnings = list(dict.fromkeys(each for run in split_a_runs for each in run.get("warnings", [])))
     if own_error > WEAK_MODEL_ERROR:
         warnings.append(
             f"The model is weak on this data: it expects to get {own_error:.0%} of the classes "

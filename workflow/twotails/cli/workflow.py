@@ -27,6 +27,8 @@ def run_workflow(
     config: dict[str, Any], out: Path, *, cores: int | None, flags: list[str], slurm: bool = False
 ) -> None:
     """Shows the stages' own lines. With `flags`, the user is driving, and sees Snakemake's too."""
+    if sys.platform == "win32":  # The rules' commands are written for a POSIX shell.
+        raise UserError("the workflow does not run on Windows itself. Use WSL 2.")
     config_file = out / "config.yaml"
     if config_file.exists() and not config_file.read_bytes().startswith(HEADER.encode()):
         raise UserError(f"{config_file} is not from an earlier run. Choose another --out folder.")

@@ -78,6 +78,10 @@ class Experiment(Settings):
     def retrains(self) -> bool:
         return self.model.embeds if self.retrain.enabled is None else self.retrain.enabled
 
+    def device_for_training(self, wanted: Device) -> Device:
+        """A head's jobs are many and tiny, and not worth starting a card or queueing for one."""
+        return "cpu" if wanted == "auto" and self.model.name == "pretrained" else wanted
+
     @property
     def lacks_cscores(self) -> bool:
         return self.stratify.kind == "cscore_noise" and not self.data.cscore_column
@@ -144,12 +148,16 @@ class StageSettings(Experiment):
     is_made_up: bool = False
     embed_shards: int = 1
 
+    @property
+    def training_device(self) -> Device:
+        return self.device_for_training(self.device)
+
 
 class Config(Settings):
     results_dir: str = Field("results", pattern=r"^[^{}]+$")
     """Where the experiments' folders go."""
     device: Device = "auto"
-    """`auto` takes CUDA, else MPS, else the CPU."""
+    """`auto` takes CUDA, else MPS, else the CPU, but trains a `pretrained` head on the CPU."""
     threads: PositiveInt | None = None
     """Threads of each training or scoring job. Unset: by the size of the data, up to 8."""
     cache_dir: str | None = None

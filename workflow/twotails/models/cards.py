@@ -1,6 +1,8 @@
-"""On a machine with several GPUs, give each job a card of its own."""
+"""Count a machine's GPUs, and give each job a card of its own."""
 
 import getpass
+import os
+import subprocess
 import tempfile
 import time
 from contextlib import suppress
@@ -14,6 +16,19 @@ SECONDS_BETWEEN_TRIES = 1
 
 # Held until the process ends, however it ends.
 _claims: dict[str, FileLock] = {}
+
+
+def count_cards() -> int:
+    """The NVIDIA cards that jobs can see, without loading torch."""
+    try:
+        listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=30)
+    except (OSError, subprocess.TimeoutExpired):
+        return 0
+    cards = sum(line.startswith("GPU ") for line in listing.stdout.splitlines())
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible is None:
+        return cards
+    return min(cards, sum(name.strip() not in ("", "-1") for name in visible.split(",")))
 
 
 def claim_card(cards: list[str]) -> int:

@@ -3,27 +3,59 @@
 import ctypes
 import os
 import platform
+import re
 
 import torch
 
 from twotails.config.experiment import Device
 from twotails.errors import UserError
-from twotails.models.cards import claim_card
+from twotails.models.cards import claim_card, count_cards
+from twotails.progress import log
 
 
 def choose_device(wanted: Device) -> torch.device:
     present = {
-        "cuda": torch.cuda.is_available(),
+        "cuda": torch.cuda.is_available() and not _lacks_kernels(),
         "mps": torch.backends.mps.is_available(),
         "cpu": True,
     }
     name = next(name for name in present if present[name]) if wanted == "auto" else wanted
     if not present[name]:
+        cause = _why_cards_are_unusable() if name == "cuda" else None
         raise UserError(
             f"`device: {name}` was asked for, but torch {torch.__version__} finds no such device "
-            "here. Set `device: auto` or `device: cpu`."
+            f"here. {cause or 'Set `device: auto` or `device: cpu`.'}"
         )
     return torch.device(name)
+
+
+def announce(work: str, wanted: Device, device: torch.device) -> list[str]:
+    """Says where the `work` runs. Gives a warning if `auto` had to pass over a card."""
+    cause = _why_cards_are_unusable() if wanted == "auto" and device.type == "cpu" else None
+    log.info("%s on %s%s", work, device.type, f". {cause}" if cause else "")
+    return [f"The work ran on the CPU. {cause}"] if cause else []
+
+
+def _why_cards_are_unusable() -> str | None:
+    """torch takes a card that it cannot start for no card at all."""
+    if not count_cards():
+        return None
+    try:
+        torch.cuda.init()
+        cause = "it has no kernels for so old a card" if _lacks_kernels() else "it sees no card"
+    except (AssertionError, RuntimeError) as error:
+        cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+    return (
+        f"There is an NVIDIA card, but torch {torch.__version__} cannot use it ({cause}). Install "
+        "a build of torch that suits the card and its driver, or set `device: cpu`."
+    )
+
+
+def _lacks_kernels() -> bool:
+    """Such a card counts as available, and then fails in its first operation."""
+    built_for = re.findall(r"(?:sm|compute)_(\d+)", " ".join(torch.cuda.get_arch_list()))
+    major, minor = torch.cuda.get_device_capability()
+    return 10 * major + minor < min(map(int, built_for), default=0)
 
 
 def start_device(wanted: Device) -> torch.device:

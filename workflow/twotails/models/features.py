@@ -40,12 +40,15 @@ def features_of(
             yield InMemory(FEATURES, pieces, {"warnings": own.notes.get("warnings", [])})
         return
     # Imported here, since ready-made embeddings need neither torch nor transformers.
-    from twotails.models.devices import choose_device
+    from twotails.models.devices import announce, choose_device
     from twotails.models.embedding import build_encoder, embed_inputs
 
-    encoder = build_encoder(modality, settings.model, choose_device(settings.device), threads)
-    notes = {"backbone": modality.backbone_for(settings.model), "warnings": []}
-    notes |= encoder.notes_on(tables[0])
+    device = choose_device(settings.device)
+    warnings = announce("embedding", settings.device, device)
+    encoder = build_encoder(modality, settings.model, device, threads)
+    notes = encoder.notes_on(tables[0])
+    notes |= {"backbone": modality.backbone_for(settings.model), "device": device.type}
+    notes["warnings"] = warnings + notes.get("warnings", [])
     for inputs in tables:
         span = shard.span(len(inputs))
         ids = inputs.arrow(["example_id"])["example_id"][span.start : span.stop]

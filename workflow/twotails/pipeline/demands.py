@@ -40,8 +40,10 @@ class Demands:
         slurm = self.config.slurm
 
         def gpus(wildcards: Any) -> int:
-            is_idle = work == "embed" and not self._seconds(work, wildcards)
-            return int(work not in WITHOUT_GPU and not is_idle and self.launcher.uses_gpu())
+            experiment, device = self.plan.experiments[wildcards.experiment], self.config.device
+            device = device if work == "embed" else experiment.device_for_training(device)
+            is_wanted = work not in WITHOUT_GPU and self.launcher.uses_gpu(device)
+            return int(is_wanted and not self._is_idle(work, wildcards))
 
         def mem_mb(wildcards: Any, attempt: int) -> int:
             needed = BASE_MB + GPU_MB * gpus(wildcards) + self._megabytes(work, wildcards)
@@ -64,6 +66,12 @@ class Demands:
             "slurm_account": lambda wildcards: slurm.account,
             "gpu_model": lambda wildcards: slurm.gpu_type if gpus(wildcards) else None,
         }
+
+    def _is_idle(self, work: Work, wildcards: Any) -> bool:
+        if work == "retrain":
+            tests = Path(self.plan.paths_of(wildcards.experiment).test_inputs)
+            return tests.exists() and not _count_and_kind(tests, tests.stat().st_mtime_ns)[0]
+        return work == "embed" and not self._seconds(work, wildcards)
 
     def _seconds(self, work: Work, wildcards: Any) -> float:
         """On one core."""

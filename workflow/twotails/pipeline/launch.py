@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -12,23 +11,12 @@ from typing import Any
 
 from joblib import cpu_count
 
+from twotails.config.experiment import Device
 from twotails.errors import ERROR_MARK
+from twotails.models.cards import count_cards
 from twotails.pipeline import COMMAND_VARIABLE
 from twotails.pipeline.plan import Plan
 from twotails.pipeline.warm import SOCKET_VARIABLE, server
-
-
-def count_cards() -> int:
-    """The NVIDIA cards that jobs can see, without loading torch."""
-    try:
-        listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=30)
-    except (OSError, subprocess.TimeoutExpired):
-        return 0
-    cards = sum(line.startswith("GPU ") for line in listing.stdout.splitlines())
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    if visible is None:
-        return cards
-    return min(cards, sum(name.strip() not in ("", "-1") for name in visible.split(",")))
 
 
 class Launcher:
@@ -45,9 +33,8 @@ class Launcher:
         if uses_conda:  # For envs/conda.post-deploy.sh.
             os.environ["TWOTAILS_PACKAGE"] = str(Path(__file__).resolve().parents[1])
 
-    def uses_gpu(self) -> bool:
+    def uses_gpu(self, device: Device) -> bool:
         """The host that submits to a cluster seldom has a card itself."""
-        device = self.plan.config.device
         return device == "cuda" or (device == "auto" and (self.cards > 0 or self.is_cluster()))
 
     def when_to_load_model(self, wildcards: Any) -> str:

@@ -16,13 +16,13 @@ PACKAGES = ("faiss-cpu", "numpy", "pandas", "pillow", "pyarrow", "scipy", "torch
 def record_run(
     shelf: Shelf, config: dict, *, threads: int | None, command: str | None
 ) -> dict[str, Any]:
-    embedded, runs = shelf.get("features").notes, shelf.get("scores").notes.get("split_a", [])
+    embedded = shelf.get("features").notes
     return {
         "config": config,
         "data_sha256": data_digest(shelf["inputs"], shelf["assignments"]),
         "backbone": embedded.get("backbone"),
         "image_size": embedded.get("image_size"),
-        "device": runs[0].get("device") if runs else None,
+        "device": devices_used(shelf),
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
         "command": command,
         "threads": threads,
@@ -30,3 +30,11 @@ def record_run(
         "versions": {"python": platform.python_version(), "twotails": __version__}
         | {name: version(name) for name in PACKAGES},
     }
+
+
+def devices_used(shelf: Shelf) -> str | None:
+    runs = shelf.get("scores").notes.get("split_a") or [{}]
+    embedding, training = shelf.get("features").notes.get("device"), runs[0].get("device")
+    if embedding and training and embedding != training:
+        return f"{embedding} for embedding, {training} for training"
+    return embedding or training

@@ -7,6 +7,7 @@ import pandas as pd
 from twotails.checks.verdicts import ACTIONS
 from twotails.report.about_test_set import warn_of_test_set
 from twotails.report.findings import describe_findings
+from twotails.report.record import devices_used
 from twotails.report.reviewing import describe_review
 from twotails.store.shelf import Shelf
 from twotails.store.tables.table import Notes
@@ -33,6 +34,8 @@ def summarise(shelf: Shelf) -> list[str]:
         )
     if skipped := len(shelf["skipped"]):
         lines.append(f"{skipped:,} input(s) were left out: see the skipped table.")
+    if devices := devices_used(shelf):
+        lines.append(f"Device: {devices}.")
     warnings = shelf["examples"].notes["warnings"] + notes["warnings"]
     warnings += warn_of_test_set(shelf)
     return lines + [f"Warning: {warning}" for warning in warnings]

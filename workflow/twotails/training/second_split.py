@@ -3,10 +3,11 @@
 import pandas as pd
 from torch import nn
 
-from twotails.config.experiment import Experiment
+from twotails.config.experiment import Experiment, StageSettings
 from twotails.config.training import Phase
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Checkpoints
+from twotails.models.devices import announce
 from twotails.models.rows import Rows
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.runs import DYNAMICS, EPOCHS, HELD_OUT, REPRESENTATIONS
@@ -20,10 +21,12 @@ from twotails.training.trainer import Trainer
 Tables = dict[str, Stored]
 
 
-def train_split_a(rows: Rows, settings: Experiment, run: Run, *, seed: int, half: int) -> Tables:
+def train_split_a(rows: Rows, settings: StageSettings, run: Run, *, seed: int, half: int) -> Tables:
     """Gives `dynamics`, `epochs`, `held_out` and `representations`. `run` keeps checkpoints."""
     model = build_model(settings.model, rows, seed=seed)
-    notes = {"run": "split_a", "seed": seed, "half": half}
+    notes: Notes = {"run": "split_a", "seed": seed, "half": half}
+    if not settings.model.embeds:  # Or the embedding has said it.
+        notes["warnings"] = announce("training", settings.device, rows.device)
     tables = _train_phase(
         model, rows, settings.split_a, run, notes, half, settings.checkpoints.every
     )
