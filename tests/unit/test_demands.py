@@ -57,7 +57,7 @@ def test_a_head_takes_no_gpu_unless_it_is_told_to(tmp_path):
 @pytest.mark.parametrize(("ids", "gpus"), [([], 0), (["test/0"], 1)])
 def test_retraining_without_a_test_set_takes_no_gpu(tmp_path, ids, gpus):
     rows = {"example_id": ids, "content_hash": ids}
-    INPUTS.write(tmp_path / "audit/test_inputs.parquet", rows, {"kind": "image"})
+    INPUTS.write(tmp_path / "audit/test/inputs.parquet", rows, {"kind": "image"})
     assert ask(tmp_path, 100, "retrain")["gpu"] == gpus
 
 
