@@ -11,7 +11,7 @@ from twotails.config.base import Settings
 from twotails.config.experiment import Config, Experiment
 from twotails.config.training import RECIPES, Training
 from twotails.store.catalogue import declared_tables
-from twotails.store.tables import data, evaluation, runs, scores, studies, test_set
+from twotails.store.tables import data, evaluation, runs, scores, shortcuts, studies, test_set
 from twotails.store.tables.table import Table
 
 NOTICE = "<!-- Written by docs/generate.py. Change the code, and run that. -->\n"
@@ -53,6 +53,7 @@ PLACES = {
         scores.POSTERIORS, scores.RARITY, scores.NEIGHBOURS, data.DUPLICATES, data.ASSIGNMENTS,
         data.TRUTH, data.CSCORES, data.PACKED,
         test_set.LEAKS, test_set.TEST_VERDICTS, test_set.TEST_LABELS,
+        shortcuts.SHORTCUTS, shortcuts.SHORTCUT_EXAMPLES, shortcuts.OTHER_COLUMNS,
     ],
     "[test/]": [data.EXAMPLES, data.INPUTS, data.FEATURES],
     "tables/": [

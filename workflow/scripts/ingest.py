@@ -19,17 +19,14 @@ def main(
     test_examples: InFile,
     test_inputs: InFile,
     skipped: InFile,
-    opinions: Annotated[Shelf, ("earlier_reviews",)],
-    test_labels: InFile | None = None,
+    for_checks: Annotated[Shelf, ("test_labels", "other_columns", "earlier_reviews")],
     linked_files: Path | None = None,
     cache_dir: Path | None = None,
 ) -> None:
     data_dir = Path(settings.data_dir) if settings.data_dir else None
     dataset = read_dataset(settings.data, inputs=inputs, test_inputs=test_inputs, data_dir=data_dir)
     tables = {"examples": examples, "test_examples": test_examples, "skipped": skipped}
-    copy_tables(shelve(dataset), **tables, **opinions.items)
-    if test_labels:
-        test_labels.write(dataset.test_examples)
+    copy_tables(shelve(dataset), **tables, **for_checks.items)
     if linked_files:
         record_linked_files(linked_files, dataset.linked_files, cache_dir or default_cache())
 

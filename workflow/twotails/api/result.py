@@ -1,6 +1,6 @@
 """What an audit found, whether it ran in this process or as a workflow."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from html import escape
 from os import PathLike
@@ -110,6 +110,7 @@ class Audit:
         accept_rest: bool = False,
         drop: bool = False,
         merge: Mapping[Any, Any] | None = None,
+        offset: str | Sequence[str] = (),
         links: Place | None = None,
         verbatim: bool = False,
         overwrite: bool = False,
@@ -121,8 +122,9 @@ class Audit:
         if not isinstance(merge or {}, Mapping):
             raise UserError('give `merge` as a dict, such as {"old class": "new class"}.')
         joins = [f"{old}={new}" for old, new in (merge or {}).items()]
+        offsets = [offset] if isinstance(offset, str) else list(offset)
         request = Request(
-            file, reviewed, cut, accept_rest, drop, folder, verbatim, overwrite, joins
+            file, reviewed, cut, accept_rest, drop, folder, verbatim, overwrite, joins, offsets
         )
         exported = carry_out(self, request)
         with showing_progress(True):

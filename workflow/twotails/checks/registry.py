@@ -37,6 +37,13 @@ CHECKS = (
     Check("score_rarity", "embedding_map:map_embeddings", "embedding_map", _SPACES),
     Check("score_rarity", "leaks:find_leaks", "leaks", "packed inputs test_inputs"),
     Check(
+        "score_rarity",
+        "shortcuts.check:find_shortcuts",
+        "shortcuts shortcut_examples",
+        "assignments packed inputs",
+        "other_columns scores",
+    ),
+    Check(
         "diagnose",
         "test_verdicts:judge_test_labels",
         "test_verdicts",
@@ -62,14 +69,14 @@ CHECKS = (
         "verdicts:give_verdicts",
         "verdicts",
         "assignments packed scores vog revised rarity",
-        "inputs outliers",
+        "inputs outliers shortcuts shortcut_examples",
     ),
     Check(
         "diagnose",
         "findings.gather:gather_findings",
         "findings finding_members",
         "assignments verdicts",
-        "packed representations inputs neighbours posteriors",
+        "packed representations inputs neighbours posteriors shortcuts shortcut_examples",
     ),
 )
 # What no stage stores: only the Python call takes the first, and files hold the decisions.

@@ -6,6 +6,7 @@ import pandas as pd
 from twotails.checks.evidence import Evidence
 from twotails.checks.outliers import set_strays_aside
 from twotails.checks.reviewed.verdicts import overrule, unreviewed
+from twotails.checks.shortcuts.restraint import hold_back_collecting
 from twotails.checks.warnings import warn_of_thin_evidence
 from twotails.config.scores import Verdicts
 from twotails.dynamics.vog_ranks import final_vog
@@ -45,7 +46,7 @@ def give_verdicts(evidence: Evidence) -> Stored:
     notes["mislabeled_cut"] = at_cut.mislabeled_cut
     if "inputs" in tables:
         notes["data_sha256"] = data_digest(tables["inputs"], tables["assignments"])
-    return hold(VERDICTS, table, notes)
+    return hold(VERDICTS, hold_back_collecting(table, tables), notes)
 
 
 def with_cut(examples: pd.DataFrame, settings: Verdicts) -> Verdicts:

@@ -72,6 +72,13 @@ def _add_export_options(export: argparse.ArgumentParser) -> None:
     add("--cut", type=float, metavar="P", help="the p_mislabeled above which a label is suspect")
     joins = "give all of class OLD the label NEW; may be repeated"
     add("--merge", action="append", default=[], metavar="OLD=NEW", help=joins)
+    add(
+        "--offset",
+        action="append",
+        default=[],
+        metavar="FINDING",
+        help="add sample weights that offset a shortcut or rare group, such as shortcut-1",
+    )
     add("--links", type=Path, metavar="DIR", help="an image folder's copy (default: FILE.images)")
     add("--verbatim", action="store_true", help="do not escape CSV cells that look like formulas")
     add("--overwrite", action="store_true", help="replace an earlier export")

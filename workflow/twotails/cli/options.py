@@ -23,7 +23,10 @@ DATA_FLAGS = (*COLUMN_FLAGS, "file_root", "literal_labels", "test", "limit", "fi
 RARE_DATA_KEYS = (
     *("missing_labels", "encoding", "minus_one_is_class", "class_level", "header", "worksheet"),
 )
-EXPORT_FLAGS = ("to", "decisions", "cut", "accept_rest", "drop", "links", "overwrite", "merge")
+EXPORT_FLAGS = (
+    *("to", "decisions", "cut", "accept_rest", "drop", "links", "overwrite"),
+    *("merge", "offset"),
+)
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:

@@ -1,5 +1,6 @@
 """What reading a user's data gives."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -23,6 +24,8 @@ class Dataset:
     linked_files: list[str]
     """The image files that a table points to, whether or not they could be read."""
     unused_columns: list[str]
+    other_columns: Callable[[], Iterable[pd.DataFrame]]
+    """Reads the pieces of the table of that name."""
     preview: list[dict[str, str]]
     """The first few examples as they were read: `example_id`, `input` and `label`."""
     opinions: dict[str, Stored] = field(default_factory=dict)

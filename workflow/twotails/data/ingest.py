@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -19,8 +20,9 @@ from twotails.data.readers.selection import narrow, select
 from twotails.data.readers.splits import Splits, open_splits
 from twotails.data.readers.wording import printable
 from twotails.errors import UserError
-from twotails.store.stored import Stored, hold
+from twotails.store.stored import InMemory, Stored, hold
 from twotails.store.tables.data import EXAMPLES, INPUTS, SKIPPED
+from twotails.store.tables.shortcuts import OTHER_COLUMNS
 from twotails.store.tables.test_set import TEST_LABELS
 
 
@@ -84,6 +86,7 @@ def _read(
         unused_columns=listing.unused_columns,
         preview=data.preview,
         opinions=tabulate_opinions(data.examples),
+        other_columns=partial(listing.other_columns, data.examples),
     )
 
 
@@ -152,6 +155,7 @@ def shelve(dataset: Dataset) -> dict[str, Stored]:
         "examples": hold(EXAMPLES, dataset.examples, notes),
         "test_examples": hold(EXAMPLES, dataset.test_examples),
         "test_labels": hold(TEST_LABELS, dataset.test_examples),
+        "other_columns": InMemory(OTHER_COLUMNS).write_pieces(dataset.other_columns()),
         "skipped": hold(SKIPPED, dataset.skipped),
         **dataset.opinions,
     }

@@ -14,6 +14,7 @@ class Surface(ABC):
 
     light_edit: float
     """The largest `difference` between an input and a lightly edited copy of it."""
+    has_phrases = False
     sketch: Callable[[list[dict[str, Any]]], np.ndarray] | None = None
     """Vectors among which to look for copies, where an edit can move an embedding too far."""
 

@@ -28,7 +28,7 @@ def words_in(text: str) -> list[str]:
 
 
 class Wording(Surface):
-    light_edit = 0.12
+    light_edit, has_phrases = 0.12, True
 
     def __init__(self, *columns: str) -> None:
         """An input may hold several texts, each of which a copy must repeat."""

@@ -8,11 +8,12 @@ import pandas as pd
 
 from twotails.checks.evidence import Evidence
 from twotails.checks.findings.finding import Finding, Kind
+from twotails.checks.findings.shortcuts import describe_shortcuts
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.findings import FINDING_MEMBERS, FINDINGS
 
 # A finder gives nothing where the evidence lacks a table that it reads.
-FINDERS: list[Callable[[Evidence], Iterable[Finding]]] = []
+FINDERS: list[Callable[[Evidence], Iterable[Finding]]] = [describe_shortcuts]
 
 
 def gather_findings(evidence: Evidence) -> tuple[Stored, Stored]:

@@ -1,6 +1,6 @@
 """What every source gives before anything is decoded."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -27,6 +27,8 @@ class Listing:
     unused_columns: list[str] = field(default_factory=list)
     linked_files: list[str] = field(default_factory=list)
     """Arrays beside the table that hold its inputs."""
+    other_columns: Callable[[pd.DataFrame], Iterable[pd.DataFrame]] = lambda rows: ()
+    """For some of the `rows`, the pieces of the table of that name."""
 
     def labelled(self) -> pd.DataFrame:
         return self.rows[self.rows["reason"].isna()]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from twotails.config.data import Data
+from twotails.data.other_columns import read_other_columns
 from twotails.data.readers.annotations import find_status_column, why_turned_down
 from twotails.data.readers.columns import Columns, choose_test_columns
 from twotails.data.readers.exported import read_review_marks
@@ -71,6 +72,7 @@ def list_table(
         vector_length=data.vector_length if data else usual_vector_length(sheet, columns),
         unused_columns=[name for name in unused if name != status],
         linked_files=[str(file) for file in sheet.linked_files if file.name in columns.inputs],
+        other_columns=partial(read_other_columns, sheet, [n for n in unused if n != status]),
     )
 
 

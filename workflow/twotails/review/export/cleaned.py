@@ -37,6 +37,8 @@ def clean_table(
         "verdict": pa.array(verdicts, pa.string()),
         "p_mislabeled": pa.array(rows["p_mislabeled"].round(4), pa.float64(), from_pandas=True),
     }
+    if "sample_weight" in rows:
+        last["sample_weight"] = pa.array(rows["sample_weight"].fillna(1).round(4), pa.float64())
     carried = set(REVIEW_MARKS) & added_by_export(source.table.column_names)
     if len(marks):
         last |= _marks(marks, source.example_ids)

@@ -21,6 +21,8 @@ class Request:
     overwrite: bool = False
     merge: Sequence[str] = ()
     """Each is OLD=NEW."""
+    offset: Sequence[str] = ()
+    """Ids of findings."""
 
     def __post_init__(self) -> None:
         if self.to and (self.to.suffix.lower() not in SUFFIXES or self.to.is_dir()):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from twotails.data.packed_file import open_packed
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
 from twotails.review.applying import decisions_so_far, read_rivals
@@ -14,10 +15,12 @@ from twotails.review.export.cleaned import NOT_AUDITED, clean_table
 from twotails.review.export.destination import check_destination, protected_places
 from twotails.review.export.marks import mark_reviewed
 from twotails.review.export.merges import read_merges, with_unaudited
+from twotails.review.export.offset import Offset
 from twotails.review.export.request import Request
 from twotails.review.export.source import Source
 from twotails.review.export.write import dropped_list_of, write_export
 from twotails.review.fingerprints import with_fingerprints
+from twotails.store.paths import Paths
 from twotails.store.shelf import Shelf
 
 
@@ -37,6 +40,12 @@ def export(shelf: Shelf, source: Source, request: Request, results: Path | None)
     merges = read_merges(request.merge, set(verdicts["label"]))
     verdicts = with_unaudited(verdicts, source.rows, merges) if merges else verdicts
     changes = plan_changes(verdicts, decisions, request.policy, merges)
+    advice = []
+    if request.offset:
+        offset = Offset(shelf, request.offset)
+        packed = open_packed(Paths(str(results)).packed) if results else shelf.require("packed")
+        changes["sample_weight"], trial = offset.weigh(changes, packed)
+        advice.append(trial)
     marks = mark_reviewed(changes, decisions, shelf)
     table = clean_table(source.rows, changes, marks, set(shelf.read("skipped")["example_id"]))
 
@@ -63,7 +72,7 @@ def export(shelf: Shelf, source: Source, request: Request, results: Path | None)
             f"{unreviewed:,} example(s) called mislabeled have no decision and keep their label. "
             "`accept_rest` relabels them."
         )
-    return Exported(table, lines)
+    return Exported(table, lines + advice)
 
 
 def _check_places(to: Path, source: Source, request: Request, results: Path | None) -> Path:

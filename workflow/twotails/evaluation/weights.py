@@ -1,0 +1,31 @@
+"""Sample weights that offset shortcuts and rare groups."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+LIGHTEST, HEAVIEST = 0.02, 20
+RARE_GROUP_SHARE = 0.1
+ROUNDS = 5
+
+
+def offsetting_weights(
+    labels: np.ndarray, cues: Sequence[np.ndarray], rare_groups: Sequence[np.ndarray]
+) -> np.ndarray:
+    """Under these each cue is as common in every class, and a rare group a tenth of its class.
+
+    Cues and groups are masks. Each class keeps its total weight, so the mean is 1.
+    """
+    weights, sizes = np.ones(len(labels)), np.bincount(labels)
+    for members in rare_groups:
+        size = sizes[labels[members]]
+        weights[members] = np.maximum(RARE_GROUP_SHARE * size / max(members.sum(), 1), 1)
+    for _ in range(ROUNDS):  # Offsetting one cue can upset another.
+        for has_cue in cues:
+            cells = 2 * labels + has_cue
+            wanted = sizes[labels] * np.where(has_cue, has_cue.mean(), 1 - has_cue.mean())
+            weights *= wanted / np.bincount(cells, weights)[cells]
+        weights = weights.clip(LIGHTEST, HEAVIEST)
+        weights /= pd.Series(weights).groupby(labels).transform("mean").to_numpy()
+    return weights

@@ -1,0 +1,93 @@
+"""The weights of an export that offsets some findings, and whether they are worth using."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from twotails.checks.probe import MOST_FITTED
+from twotails.checks.spaces import unit_features
+from twotails.data.labels import encode
+from twotails.data.packing import Packed
+from twotails.errors import UserError, suggest
+from twotails.evaluation.weights import offsetting_weights
+from twotails.evaluation.worst_group import SMALLEST_GROUP, compare, held_out_guesses
+from twotails.review.export.changes import DROPPED
+from twotails.store.shelf import Shelf
+
+FOLDS = 5
+
+
+class Offset:
+    def __init__(self, shelf: Shelf, finding_ids: Sequence[str]) -> None:
+        findings = shelf.get("findings").read().set_index("finding_id")
+        findings = findings[findings["kind"].isin(["shortcut", "rare_group"])]
+        for name in finding_ids:
+            if name not in findings.index:
+                hint = suggest(name, list(findings.index)) if len(findings) else "It found none."
+                raise UserError(
+                    f"`offset`: this audit has no shortcut or rare group {name!r}. {hint}"
+                )
+        chosen = findings.loc[list(dict.fromkeys(finding_ids))]
+        roles, members = shelf.get("shortcut_examples").read(), shelf.get("finding_members").read()
+        carriers = roles[roles["role"] != "lacks"]
+        self.shelf, self.cues, self.rare_groups = shelf, [], []
+        for name, finding in chosen.iterrows():
+            if finding["kind"] == "shortcut":
+                is_its = carriers["rank"] == int(name.removeprefix("shortcut-"))
+                self.cues.append((finding["label"], carriers.loc[is_its, "example_id"]))
+            else:
+                self.rare_groups.append(members.loc[members["finding_id"] == name, "example_id"])
+
+    def weigh(self, changes: pd.DataFrame, packed: Packed) -> tuple[pd.Series, str]:
+        """By example id, for the labels as they are exported; and what to tell the user."""
+        is_audited = changes.index.isin(self.shelf.read("assignments")["example_id"])
+        rows = changes[is_audited & (changes["change"] != DROPPED)]
+        labels = encode(rows["new_label"])[0]
+        cues = [rows.index.isin(ids) for _, ids in self.cues]
+        rare_groups = [rows.index.isin(ids) for ids in self.rare_groups]
+        weights = offsetting_weights(labels, cues, rare_groups)
+        return pd.Series(weights, rows.index), self._try(
+            rows.assign(code=labels, weight=weights), packed
+        )
+
+    def _groups(self, rows: pd.DataFrame) -> Iterator[np.ndarray]:
+        for label, ids in self.cues:
+            has_label, has_cue = (rows["new_label"] == label).to_numpy(), rows.index.isin(ids)
+            yield from (
+                one & other for one in (has_label, ~has_label) for other in (has_cue, ~has_cue)
+            )
+        for ids in self.rare_groups:
+            yield from (rows.index.isin(ids), ~rows.index.isin(ids))
+
+    def _try(self, rows: pd.DataFrame, packed: Packed) -> str:
+        unproven = (
+            "The weights are written, but could not be tried: {}. Try them before you use them."
+        )
+        if packed.kind != "features":
+            return unproven.format("this audit's model has no embeddings")
+        rows = rows.sample(min(len(rows), MOST_FITTED), random_state=0)
+        groups = [group for group in self._groups(rows) if group.sum() >= SMALLEST_GROUP]
+        dealt = self.shelf.read("assignments").set_index("example_id")["fold"]
+        folds = dealt.loc[rows.index].to_numpy() % FOLDS
+        if len(groups) < 2 or len(set(folds)) < 2:
+            return unproven.format("there are too few independent examples")
+        features, labels = (
+            unit_features(packed, packed.positions(rows.index)),
+            rows["code"].to_numpy(),
+        )
+        both = np.ones(len(rows)), rows["weight"].to_numpy()
+        guesses = np.array([held_out_guesses(features, labels, each, folds) for each in both])
+        trial = compare(guesses == labels, groups)
+        low, high = trial.gain_interval
+        if low > 0:
+            advice = "Train with the column 'sample_weight'"
+        else:
+            effect = "did harm" if high < 0 else "did not measurably help"
+            advice = f"The weights {effect}, so leave them out"
+        return (
+            f"{advice}: in cross-validation they took worst-group accuracy from "
+            f"{trial.worst[0]:.1%} to {trial.worst[1]:.1%} (a change of {100 * low:+.1f} to "
+            f"{100 * high:+.1f} points), and overall accuracy from {trial.overall[0]:.1%} to "
+            f"{trial.overall[1]:.1%}."
+        )
