@@ -1,59 +1,83 @@
-"""Approximate neighbours: faiss sorts the rows into cells, and a query visits the closest."""
+"""Approximate neighbours: faiss sorts the rows into cells, and a query visits the closest.
+
+All the visitors of a cell meet its rows in one matrix product. faiss's own index takes one query
+at a time, and so mostly waits for memory.
+"""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from math import ceil, sqrt
 
 import faiss
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 ROWS_AT_ONCE = 16_384
-TRAINING_ROWS_PER_CELL = 20
-# A unit up to this size is dropped from the answers; a larger one gets a search of its own.
-SMALL_UNIT = 8
+VALUES_AT_ONCE = 2**22
+TRAINING_ROWS_PER_CELL, TRAINING_ROUNDS = 20, 10
 
 
 class NeighbourIndex:
     def __init__(
         self, features: np.ndarray, units: np.ndarray, among: np.ndarray, compared: int
     ) -> None:
-        self.features, self.units, self.among = features, units, among
-        cells, dimensions = round(sqrt(len(among))), features.shape[1]
-        self.visited = ceil(compared * cells / len(among))
-        self.index = faiss.index_factory(dimensions, f"IVF{cells},Flat", faiss.METRIC_INNER_PRODUCT)
-        self.index.cp.min_points_per_centroid = 1
+        self.features, self.units = features, units
+        cells = round(sqrt(len(among)))
+        self.visited = min(ceil(compared * cells / len(among)), cells)
         sample = np.random.default_rng(0).permutation(among)[: TRAINING_ROWS_PER_CELL * cells]
-        self.index.train(features[sample])
-        for rows in _chunks(among):
-            self.index.add_with_ids(features[rows], rows.astype(np.int64))
+        means = faiss.Kmeans(
+            features.shape[1],
+            cells,
+            niter=TRAINING_ROUNDS,
+            spherical=True,
+            min_points_per_centroid=1,
+        )
+        means.train(features[sample])
+        self.centres = means.centroids
+        homes = self._closest_cells(among, 1)[:, 0]
+        self.members = {cell: among[places] for cell, places in _places_of(homes).items()}
 
     def search(
         self, queries: np.ndarray, count: int
     ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Yields queries, neighbours and distances. What is no answer is infinitely far."""
-        members = pd.Series(self.among).groupby(self.units[self.among])
-        sizes = members.size().reindex(self.units[queries], fill_value=0).to_numpy()
-        for chunk in _chunks(self._by_cell(queries[sizes <= SMALL_UNIT])):
-            yield self._search(chunk, count + SMALL_UNIT, None)
-        in_large = queries[sizes > SMALL_UNIT]
-        for unit, asking in pd.Series(in_large).groupby(self.units[in_large]):
-            own = faiss.IDSelectorBatch(members.get_group(unit).to_numpy(np.int64))
-            for chunk in _chunks(asking.to_numpy()):
-                yield self._search(chunk, count, faiss.IDSelectorNot(own))
+        """Yields queries, neighbours and distances, unsorted. No answer is infinitely far."""
+        for chunk in _chunks(queries, VALUES_AT_ONCE // (self.visited * count)):
+            yield chunk, *self._search(chunk, count)
 
-    def _by_cell(self, queries: np.ndarray) -> np.ndarray:
-        """Queries of one cell visit much the same rows, which then stay in the CPU's cache."""
-        cells = [self.index.quantizer.assign(self.features[rows], 1) for rows in _chunks(queries)]
-        return queries[np.argsort(np.concatenate(cells)[:, 0], kind="stable")] if cells else queries
+    def _search(self, queries: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        visits = _places_of(self._closest_cells(queries, self.visited).ravel())
+        neighbours = np.zeros((len(queries) * self.visited, count), dtype=np.int32)
+        distances = np.full(neighbours.shape, np.inf, dtype=np.float32)
 
-    def _search(
-        self, queries: np.ndarray, count: int, allowed: faiss.IDSelector | None
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        options = faiss.SearchParametersIVF(nprobe=self.visited, sel=allowed)
-        cosines, neighbours = self.index.search(self.features[queries], count, params=options)
-        is_answer = (neighbours >= 0) & (self.units[neighbours] != self.units[queries, None])
-        return queries, neighbours, np.where(is_answer, 1 - cosines, np.float32(np.inf))
+        def visit(cell: int) -> None:
+            members = self.members[cell]
+            kept, rows = min(count, len(members)), self.features[members]
+            for places in _chunks(visits[cell], VALUES_AT_ONCE // len(members)):
+                visitors = queries[places // self.visited]
+                apart = 1 - self.features[visitors] @ rows.T
+                apart[self.units[visitors, None] == self.units[members]] = np.inf
+                closest = np.argpartition(apart, kept - 1, axis=1)[:, :kept]
+                neighbours[places, :kept] = members[closest]
+                distances[places, :kept] = np.take_along_axis(apart, closest, axis=1)
+
+        with ThreadPoolExecutor(faiss.omp_get_max_threads()) as pool, threadpool_limits(1, "blas"):
+            list(pool.map(visit, visits.keys() & self.members.keys()))
+        neighbours, distances = (each.reshape(len(queries), -1) for each in (neighbours, distances))
+        closest = np.argpartition(distances, count - 1, axis=1)[:, :count]
+        return np.take_along_axis(neighbours, closest, 1), np.take_along_axis(distances, closest, 1)
+
+    def _closest_cells(self, rows: np.ndarray, count: int) -> np.ndarray:
+        apart = (-(self.features[chunk] @ self.centres.T) for chunk in _chunks(rows, ROWS_AT_ONCE))
+        if count == 1:
+            return np.concatenate([each.argmin(axis=1, keepdims=True) for each in apart])
+        return np.concatenate([each.argpartition(count - 1)[:, :count].copy() for each in apart])
 
 
-def _chunks(rows: np.ndarray) -> list[np.ndarray]:
-    return [rows[start : start + ROWS_AT_ONCE] for start in range(0, len(rows), ROWS_AT_ONCE)]
+def _places_of(cells: np.ndarray) -> dict[int, np.ndarray]:
+    return pd.Series(cells).groupby(cells).indices
+
+
+def _chunks(rows: np.ndarray, size: int) -> list[np.ndarray]:
+    size = max(size, 1)
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
