@@ -87,11 +87,12 @@ def test_many_suspects_leave_room_for_the_rarest():
     rising = verdicts.index
     verdicts = verdicts.assign(
         example_id=rising, p_mislabeled=rising / 40_000, rarity=rising, learning_rank=0.5
-    ).assign(is_doubted=False, turn=pd.Series(range(200)))
+    ).assign(is_doubted=False, turn=pd.Series(range(200), range(0, 400, 2)))
     chosen = selection.most_relevant_first(verdicts, verdicts[:0], pd.Series({0: 1.0}))
     rare = chosen[chosen["verdict"] == "rare"]
     assert len(chosen) == selection.MOST_CARDS
     assert len(rare) > 1000
+    assert chosen["turn"].count() == 200
     assert 0 in chosen["example_id"].head(10).tolist()  # The one member of a finding.
     assert rare["rarity"].tolist() == list(range(39_999, 39_999 - 2 * len(rare), -2))
 
@@ -117,7 +118,7 @@ def test_the_undetermined_count_for_recall_but_are_never_suspects():
 def test_a_lower_cut_reaches_the_doubted_but_promises_no_recall_of_a_lower_bound():
     verdicts = pd.DataFrame({"p_mislabeled": [0.3, 0.3], "is_doubted": [True, False]})
     notes = {"mislabeled_cut": 0.4, "is_lower_bound": True}
-    stops = cut_off_stops(verdicts.assign(verdict="undetermined"), notes)
+    stops = cut_off_stops(verdicts.assign(verdict="undetermined", review=None), notes)
     assert [stops[0]["counts"][each] for each in ("mislabeled", "undetermined")] == [1, 1]
     assert {stop["recall"] for stop in stops} == {None}
 

@@ -24,7 +24,7 @@ rule ingest:
         **paths.named(
             "examples", "inputs", "test_examples", "test_inputs", "skipped", "linked_files"
         ),
-        **paths.named("test_labels", "other_columns", "earlier_reviews"),
+        **paths.named("test_labels", "other_columns", "earlier_reviews", "annotations"),
     log:
         paths.log("ingest"),
     conda:

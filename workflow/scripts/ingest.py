@@ -19,7 +19,9 @@ def main(
     test_examples: InFile,
     test_inputs: InFile,
     skipped: InFile,
-    for_checks: Annotated[Shelf, ("test_labels", "other_columns", "earlier_reviews")],
+    for_checks: Annotated[
+        Shelf, ("test_labels", "other_columns", "earlier_reviews", "annotations")
+    ],
     linked_files: Path | None = None,
     cache_dir: Path | None = None,
 ) -> None:

@@ -52,17 +52,24 @@ CHECKS = (
     Check("diagnose", "duplicates:find_conflicts", "conflicts", "assignments duplicates"),
     Check(
         "diagnose",
+        "annotators.check:weigh_annotators",
+        "consensus annotators annotator_confusions",
+        "assignments",
+        "annotations held_out given",
+    ),
+    Check(
+        "diagnose",
         "spot_check.check:draw_spot_check",
         "spot_check",
         "assignments posteriors",
-        "earlier_reviews",
+        "earlier_reviews consensus",
     ),
     Check(
         "diagnose",
         "reviewed.revise:revise",
         "revised",
         "assignments posteriors spot_check",
-        "decisions earlier_reviews packed representations held_out given",
+        "decisions earlier_reviews consensus packed representations held_out given",
     ),
     Check(
         "diagnose",

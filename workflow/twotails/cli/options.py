@@ -9,6 +9,8 @@ from twotails.errors import UserError
 
 COLUMN_FLAGS = {
     "label_column": "the labels to audit",
+    "annotator_columns": "several people's labels for each row, as A,B,C",
+    "annotator_id_column": "who made each row, in a table with a row for each annotation",
     "image_column": "images, or their paths relative to the table",
     "text_column": "text",
     "second_text_column": "the second of a pair of texts",

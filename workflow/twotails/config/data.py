@@ -21,6 +21,10 @@ class Data(Settings):
     label_column: str | None = None
     """The labels to audit, or one-hot columns as `A,B,C`. Like the inputs and ids, they are
     detected where that is unambiguous."""
+    annotator_columns: list[str] = []
+    """Several people's labels, a column for each. Without a `label`, their majority is audited."""
+    annotator_id_column: str | None = None
+    """For a table with a row for each annotation: who made it. An example's rows share an id."""
     image_column: str | None = None
     """Images, or their paths relative to the table."""
     text_column: str | None = None
@@ -82,7 +86,7 @@ class Data(Settings):
     def _allow_just_one(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
 
-    @field_validator("feature_columns", mode="before")
+    @field_validator("feature_columns", "annotator_columns", mode="before")
     @classmethod
     def _split_at_commas(cls, given: Any) -> Any:
         return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
@@ -93,6 +97,8 @@ class Data(Settings):
             raise ValueError("give `path` or `name`, not both")
         if self.subgroup_sizes and not self.subgroup_column:
             raise ValueError("`subgroup_sizes` needs `subgroup_column`")
+        if self.annotator_columns and self.annotator_id_column:
+            raise ValueError("give `annotator_columns` or `annotator_id_column`, not both")
         if self.test and self.test_share:
             raise ValueError("give `test` or `test_share`, not both")
         inputs = (

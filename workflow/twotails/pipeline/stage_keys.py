@@ -27,7 +27,7 @@ _VOG = ("vog.label", "vog.window", "vog.batch_size")
 
 STAGES = {
     "download_data": Stage(("data.name", "data.cscore_column", "data_dir")),
-    "ingest": Stage(("data", "data_dir", "data_stamp"), revision=2),
+    "ingest": Stage(("data", "data_dir", "data_stamp"), revision=3),
     "describe_data": Stage((*_PHASES, "model", "seeds", "self_check", "second_split")),
     "download_model": Stage(("model.name", "model.backbone"), revision=2),
     "embed": Stage(("device", *_BACKBONE), revision=3),

@@ -19,11 +19,12 @@ def describe_review(findings: Notes) -> Iterator[str]:
             f"first {FEWEST_ANSWERS} rows or more are answered."
         )
     low, high = review["left_interval"]
-    amount = "At least" if findings.get("is_lower_bound") else "About"
+    left = f"About {review['left']:,.0f} wrong label(s) are likely left ({low:,.0f} to {high:,.0f})"
+    if findings.get("is_lower_bound"):
+        left = f"Between {low:,.0f} and {high:,.0f} wrong labels are left"
     yield (
         f"{review['reviewed']:,} example(s) are reviewed, and {review['found']:,} of them newly "
-        f"relabelled. {amount} {review['left']:,.0f} wrong label(s) are likely left "
-        f"({low:,.0f} to {high:,.0f})."
+        f"relabelled. {left}."
     )
     if findings.get("is_lower_bound"):
         return  # The probabilities may be too low to say where review stops paying.

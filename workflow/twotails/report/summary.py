@@ -6,6 +6,7 @@ import pandas as pd
 
 from twotails.checks.verdicts import ACTIONS
 from twotails.report.about_test_set import warn_of_test_set
+from twotails.report.annotators import describe_annotators
 from twotails.report.findings import describe_findings
 from twotails.report.record import devices_used
 from twotails.report.reviewing import describe_review
@@ -22,8 +23,9 @@ def summarise(shelf: Shelf) -> list[str]:
     lines = [
         f"{counts.sum():,} examples: {found}.",
         *_estimates(notes, shelf.read("confusions")),
-        *describe_findings(shelf),
         *describe_review(notes),
+        *describe_annotators(shelf),
+        *describe_findings(shelf),
         *_measurements(shelf),
     ]
     if conclusion := shelf.get("proof").notes.get("conclusion"):

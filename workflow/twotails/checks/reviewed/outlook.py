@@ -11,7 +11,9 @@ from twotails.store.tables.table import Notes
 WORTH_A_LOOK = 0.1
 
 
-def describe_outlook(revised: pd.DataFrame, of_labels: Notes, estimate: Estimate | None) -> Notes:
+def describe_outlook(
+    revised: pd.DataFrame, of_labels: Notes, estimate: Estimate | None, *, is_revised: bool
+) -> Notes:
     """`of_labels` is what the labels alone showed. A spot check overrules that."""
     review, p, notes = revised["review"], revised["p_mislabeled"], dict(of_labels)
     found, rest = int((review == RELABELLED).sum()), p[review.isna()]
@@ -20,9 +22,10 @@ def describe_outlook(revised: pd.DataFrame, of_labels: Notes, estimate: Estimate
             "noise_rate": estimate.share,
             "noise_rate_interval": [estimate.low, estimate.high],
             "is_lower_bound": False,
+            "lower_bound_reason": None,
             "spot_check_answers": estimate.answers,
         }
-    elif review.notna().any() and notes["noise_rate"] is not None:
+    elif is_revised and notes["noise_rate"] is not None:
         # Examples that were picked for review are no sample, so they narrow nothing by themselves.
         possible = found / len(p), 1 - review.isin([KEPT, EARLIER]).mean()
         low, high = np.clip(notes["noise_rate_interval"], *possible)

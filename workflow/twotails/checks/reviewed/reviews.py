@@ -13,8 +13,11 @@ SUGGESTED_ABOVE = 0.25
 
 
 def before_review(evidence: Evidence) -> pd.DataFrame:
-    """The examples and their posteriors, by id."""
-    return evidence.examples_with("posteriors").set_index("example_id")
+    """The examples and their posteriors, by id. Any annotators have had their say."""
+    examples = evidence.examples_with("posteriors").set_index("example_id")
+    consensus = evidence.tables.get("consensus").read().set_index("example_id")
+    examples.update(consensus.loc[consensus["annotations"] > 0, ["p_mislabeled", "rival_label"]])
+    return examples
 
 
 def earlier_reviews(evidence: Evidence) -> pd.DataFrame:

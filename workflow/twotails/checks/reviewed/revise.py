@@ -35,5 +35,6 @@ def revise(evidence: Evidence) -> Stored:
 
     sample, answers = tables["spot_check"], found_wrong(reviews)
     estimate = estimate_share(sample.read(), sample.notes, answers)
-    notes = describe_outlook(table, tables["posteriors"].notes, estimate)
+    is_revised = bool(len(reviews) or len(tables.get("consensus")))
+    notes = describe_outlook(table, tables["posteriors"].notes, estimate, is_revised=is_revised)
     return hold(REVISED, table.reset_index(), notes)

@@ -18,7 +18,7 @@ ROLES = ("label", "id", "truth", "group", "cscore", "subgroup")
 SINGLE_KINDS = ("image", "audio", "text", "features")
 COLUMN_SETTINGS = (
     *(f"{role}_column" for role in (*ROLES, *SINGLE_KINDS, "second_text")),
-    "feature_columns",
+    *("feature_columns", "annotator_columns", "annotator_id_column"),
 )
 
 
@@ -42,7 +42,7 @@ class Columns:
         return "Columns: " + ", ".join(f"{key} = {name_some(each)}" for key, each in named.items())
 
     def unused(self, sheet: Sheet) -> list[str]:
-        used = {*self.of.values(), *self.inputs, *self.one_hot}
+        used = {*self.of.values(), *self.inputs, *self.one_hot, *added_by_export(sheet.columns)}
         return [name for name in sheet.columns if name not in used]
 
 

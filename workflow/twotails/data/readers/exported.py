@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from twotails.data.readers.labels import spell
@@ -24,11 +25,13 @@ def added_by_export(columns: list[str]) -> set[str]:
     return added | (former_ids if "example_id" in columns else set())
 
 
-def read_review_marks(sheet: Sheet, label_column: str) -> dict[str, list[Any]]:
+def read_review_marks(
+    sheet: Sheet, label_column: str, positions: np.ndarray
+) -> dict[str, list[Any]]:
     """For each row, a reviewed one's label and probability from before the review, else None."""
     if label_column != "label" or not {*EXPLANATIONS, *REVIEW_MARKS} <= set(sheet.columns):
         return {}
-    marks, labels, chances = sheet.read(list(REVIEW_MARKS)).values()
+    marks, labels, chances = sheet.read(list(REVIEW_MARKS), positions).values()
     spelled = pd.Series(map(spell, chances), dtype="str").str.replace(",", ".")
     numbers = pd.to_numeric(spelled, errors="coerce")
     rows = zip(marks, labels, numbers.where(numbers.between(0, 1)), strict=True)

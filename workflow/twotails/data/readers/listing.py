@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 COLUMNS = ["example_id", "label", "true_label", "group", "cscore", "subgroup", "reason"]
-COLUMNS += ["review"]
+COLUMNS += ["review", "annotations"]
 
 
 @dataclass(frozen=True)

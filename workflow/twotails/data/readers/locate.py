@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from twotails.config.data import Data
+from twotails.data.readers.annotators import with_annotations
 from twotails.data.readers.columns import choose_columns
 from twotails.data.readers.encoding import suffix_of
 from twotails.data.readers.files import Files
@@ -94,7 +95,7 @@ def _table_overrules(folder: ClassFolders, files: list[Path], settings: Data) ->
     if settings.class_level:
         return False
     try:
-        sheet = open_sheet(files, settings)
+        sheet, settings = with_annotations(open_sheet(files, settings), settings)
         columns = choose_columns(sheet, settings)
         if columns.kind != folder.kind or columns.kind == "text":
             return folder.kind == "text" or bool(settings.label_column)

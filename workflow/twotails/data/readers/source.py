@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from twotails.config.data import Data
+from twotails.data.readers.annotators import with_annotations
 from twotails.data.readers.columns import choose_columns
 from twotails.data.readers.formats import open_sheet
 from twotails.data.readers.locate import data_files, locate
@@ -37,6 +38,7 @@ def read_source_table(settings: Data) -> SourceTable | None:
 
 
 def source_table(sheet: Sheet, settings: Data) -> SourceTable:
+    sheet, settings = with_annotations(sheet, settings)
     columns = choose_columns(sheet, settings)
     table, label = sheet.to_arrow(), columns.of["label"]
     cells = sheet.read([*columns.labels, columns.of.get("id", label)])

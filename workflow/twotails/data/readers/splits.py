@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from twotails.config.data import Data
+from twotails.data.readers.annotators import with_annotations
 from twotails.data.readers.arrays import ArraySheet
 from twotails.data.readers.columns import COLUMN_SETTINGS, Columns, choose_columns
 from twotails.data.readers.digits import list_digits
@@ -47,7 +48,7 @@ def _open(settings: Data) -> Splits:
     tests: list[Callable[[], Listing]] = []
     if isinstance(source, dict):
         files = data_files(source)
-        sheet = open_sheet(files, settings)
+        sheet, settings = with_annotations(open_sheet(files, settings), settings)
         columns = choose_columns(sheet, settings)
         data = list_table(sheet, columns, settings)
         candidates = [found for found in test_candidates(source) if found != files]
@@ -70,6 +71,7 @@ def splits_of_sheets(
     sheet: Sheet, test: Sheet | None, settings: Data, is_test_named: bool
 ) -> Splits:
     """For tables that are open already."""
+    sheet, settings = with_annotations(sheet, settings)
     columns = choose_columns(sheet, settings)
     data = list_table(sheet, columns, settings)
     if test:

@@ -8,6 +8,7 @@ import numpy as np
 
 from twotails.config.data import Data
 from twotails.data.other_columns import read_other_columns
+from twotails.data.readers.annotated import AnnotatedSheet
 from twotails.data.readers.annotations import find_status_column, why_turned_down
 from twotails.data.readers.columns import Columns, choose_test_columns
 from twotails.data.readers.exported import read_review_marks
@@ -44,7 +45,9 @@ def list_table(
     if status:
         turned_down = (why_turned_down(status, cell) for cell in cells[status])
         reasons = [first or second for first, second in zip(turned_down, reasons, strict=True)]
-    extras = read_review_marks(sheet, roles["label"])
+    extras = read_review_marks(sheet, roles["label"], positions)
+    if isinstance(sheet, AnnotatedSheet):
+        extras["annotations"] = [sheet.annotations[position] for position in positions]
     if truth := roles.get("truth"):
         # Class numbers without names of their own count like those of the labels.
         truth_names = sheet.class_names.get(truth, label_names)

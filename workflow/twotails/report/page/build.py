@@ -3,6 +3,7 @@
 from typing import Any
 
 from twotails.report.about_test_set import warn_of_test_set
+from twotails.report.annotators import tabulate_annotators
 from twotails.report.findings import with_strays
 from twotails.report.page.cards import build_gallery
 from twotails.report.page.document import render
@@ -35,6 +36,7 @@ def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) ->
     facts["figures"] = with_time_map(figures, judged, shelf.get("truth").read())
     facts["proof"], facts["test_warnings"] = proof, list(warn_of_test_set(shelf))
     facts["warnings"] = facts["warnings"] + facts["test_warnings"]
+    facts["annotators"] = tabulate_annotators(shelf)
     facts["conclusion"] = shelf.get("proof").notes.get("conclusion", "")
 
     listed = first_conflicts(conflicts, judged)
@@ -55,6 +57,7 @@ def build_page(shelf: Shelf, record: dict[str, Any], figures: dict[str, str]) ->
     candidates = (
         most_relevant_first(judged, listed, places_in_findings(groups, members))
         .merge(read_rivals(shelf))
+        .merge(shelf.get("consensus").read(["example_id", "votes"]), how="left")
         .merge(rows.drop_duplicates("example_id"))
     )
     # No other label is offered for a stray.

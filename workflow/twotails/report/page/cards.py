@@ -67,7 +67,11 @@ def _card(example: Any, neighbours: list[str]) -> dict[str, Any]:
         "verdict": example.verdict,
         "reason": example.reason,
         "isDoubted": example.is_doubted is True,
-        "review": example.review if isinstance(example.review, str) else "",
+        **{
+            key: said
+            for key in ("review", "votes")
+            if isinstance(said := getattr(example, key, None), str)
+        },
         "p": example.p_mislabeled,  # Unrounded, so that the cut-off agrees with `export --cut`.
         "rarity": round(example.rarity, 2),
         "lateness": round(example.learning_rank, 4),

@@ -23,7 +23,6 @@ def describe_progress(judged: pd.DataFrame, shelf: Shelf) -> dict[str, Any]:
         "outlook": {
             "examples": len(judged),
             "interval": findings.get("noise_rate_interval"),
-            "is_lower_bound": findings.get("is_lower_bound", False),
             "answers": findings.get("spot_check_answers", 0),
             "expected": float(chances.sum()),
             "least_chance": WORTH_A_LOOK,

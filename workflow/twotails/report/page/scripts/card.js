@@ -15,6 +15,7 @@ function drawCard(card) {
     { className: `card ${standingOf(card)}`, tabIndex: -1, ariaLabel: `Example ${card.id}` },
     element("div", { className: "subject" }, drawPreview(card.id, markWords), drawClaims(card)),
     card.review === "earlier" && element("p", { className: "twins" }, "Reviewed in an earlier round."),
+    card.votes && element("p", { className: "twins" }, `The annotators chose ${card.votes}.`),
     drawTwins(card),
     element("div", { className: "why" }, drawCurves(card), drawNeighbours(card)),
     drawChoices(card, decided),

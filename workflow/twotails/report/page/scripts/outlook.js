@@ -39,12 +39,10 @@ function describeOutlook(estimate) {
   const byChances = Math.max(0, OUTLOOK.expected - total(fresh.map(({ p }) => p)));
   const isNews = estimate && estimate.answers > OUTLOOK.answers;
   const likely = isNews ? estimate.share * OUTLOOK.examples - wrong : clamp(byChances, low, high);
-  const amount = !estimate && OUTLOOK.is_lower_bound ? "At least" : "About";
-  const left =
-    estimate || byChances <= high
-      ? `${amount} ${roughly(likely)} wrong labels are likely left (${roughly(low)} to ${roughly(high)}).`
-      : "You have found more wrong labels than the audit expected.";
-  const isUnsure = (OUTLOOK.is_lower_bound && !OUTLOOK.answers) || byChances < low - 0.5 || byChances > high + 0.5;
+  let left = `About ${roughly(likely)} wrong labels are likely left (${roughly(low)} to ${roughly(high)}).`;
+  if (!estimate && DATA.isLowerBound) left = `Between ${roughly(low)} and ${roughly(high)} wrong labels are left.`;
+  if (!estimate && byChances > high + 0.5) left = "You have found more wrong labels than the audit expected.";
+  const isUnsure = DATA.isLowerBound || byChances < low - 0.5 || byChances > high + 0.5;
   return `${left} ${isUnsure ? describeDoubt(estimate) : describeYield(fresh)}`;
 }
 

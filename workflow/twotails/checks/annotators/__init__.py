@@ -1,0 +1,1 @@
+"""Several people's labels for each example: their consensus, and how far each is right."""

@@ -1,0 +1,87 @@
+"""The check that weighs the annotators against each other and against the held-out model."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from twotails.checks.annotators.dawid_skene import Votes, infer_consensus
+from twotails.checks.evidence import Evidence
+from twotails.checks.reviewed.views import held_out_guesses
+from twotails.data.labels import encode
+from twotails.dynamics.shortlists import pick
+from twotails.store.stored import Stored, hold
+from twotails.store.tables.annotators import ANNOTATOR_CONFUSIONS, ANNOTATORS, CONSENSUS
+
+MOST_CANDIDATES = 10
+CELLS_AT_ONCE = 2**22
+
+
+def weigh_annotators(evidence: Evidence) -> tuple[Stored, Stored, Stored]:
+    examples, annotations = evidence.examples, evidence.tables.get("annotations").read()
+    annotations = annotations[annotations["label"].isin(examples["label"])]
+    # They would give planted noise away.
+    if annotations.empty or evidence.settings.stratify.kind != "none":
+        return hold(CONSENSUS), hold(ANNOTATORS), hold(ANNOTATOR_CONFUSIONS)
+
+    labels, classes = encode(examples["label"])
+    rows = pd.Index(examples["example_id"]).get_indexer(annotations["example_id"])
+    chosen, guesses = (
+        pd.Index(classes).get_indexer(annotations["label"]),
+        held_out_guesses(evidence),
+    )
+    counts = csr_array((np.ones(len(rows)), (rows, chosen)), shape=guesses.shape)
+    candidates = _candidates(labels, counts + guesses / 2)
+    votes = Votes(rows, encode(annotations["annotator"])[0], chosen, candidates, len(classes))
+    posterior = infer_consensus(votes, pick(guesses, candidates))
+
+    consensus = _consensus(examples, annotations, classes[candidates], posterior)
+    weights = posterior[rows]
+    by_annotator = annotations.assign(accuracy=(weights * votes.is_right).sum(axis=1))
+    annotators = by_annotator.groupby("annotator")["accuracy"].agg(
+        annotations="size", accuracy="mean"
+    )
+    return (
+        hold(CONSENSUS, consensus),
+        hold(ANNOTATORS, annotators.sort_values("accuracy", kind="stable").reset_index()),
+        hold(ANNOTATOR_CONFUSIONS, _confusions(annotations, classes[candidates[rows]], weights)),
+    )
+
+
+def _candidates(labels: np.ndarray, support: csr_array) -> np.ndarray:
+    """The audited label comes first."""
+    found = []
+    for rows in np.array_split(np.arange(len(labels)), np.prod(support.shape) // CELLS_AT_ONCE + 1):
+        scores = support[rows].toarray()
+        scores[np.arange(len(rows)), labels[rows]] = np.inf
+        found.append(np.argsort(-scores, axis=1)[:, :MOST_CANDIDATES])
+    return np.concatenate(found)
+
+
+def _consensus(
+    examples: pd.DataFrame, annotations: pd.DataFrame, names: np.ndarray, posterior: np.ndarray
+) -> pd.DataFrame:
+    rows, ids = np.arange(len(examples)), examples["example_id"]
+    counts = annotations.value_counts(["example_id", "label"]).reset_index()
+    spelled = counts["label"] + " (" + counts["count"].astype(str) + "), "
+    votes = spelled.groupby(counts["example_id"]).sum().str.removesuffix(", ")
+    table = examples[["example_id"]].assign(
+        consensus_label=names[rows, posterior.argmax(axis=1)],
+        probability=posterior.max(axis=1),
+        annotations=annotations["example_id"].value_counts().reindex(ids, fill_value=0).to_numpy(),
+        votes=votes.reindex(ids, fill_value="").to_numpy(),
+        p_mislabeled=posterior[:, 1:].sum(axis=1).clip(max=1),
+        rival_label=names[rows, 1 + posterior[:, 1:].argmax(axis=1)],
+    )
+    return table.assign(priority=table["probability"].rank(method="first").astype(int))
+
+
+def _confusions(annotations: pd.DataFrame, names: np.ndarray, weights: np.ndarray) -> pd.DataFrame:
+    rows, places = np.nonzero(weights > 1e-3)
+    cells = annotations.iloc[rows].assign(
+        true_label=names[rows, places], expected=weights[rows, places]
+    )
+    table = cells.groupby(["annotator", "true_label", "label"], as_index=False)["expected"].sum()
+    seen = table.groupby(["annotator", "true_label"])["expected"].transform("sum")
+    table = table.assign(share=table["expected"] / seen)
+    mistakes = table[(table["label"] != table["true_label"]) & (table["expected"] >= 0.5)]
+    return mistakes.sort_values("expected", ascending=False, kind="stable")

@@ -1,0 +1,45 @@
+"""What was found about the annotators, for the summary and the page."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from twotails.store.shelf import Shelf
+
+SETTLED = 0.9
+MOST_ANNOTATORS, MOST_UNSETTLED, MOST_CONFUSIONS = 200, 50, 2
+
+
+def describe_annotators(shelf: Shelf) -> Iterator[str]:
+    annotators, consensus = shelf.get("annotators").read(), shelf.get("consensus").read()
+    if annotators.empty:
+        return
+    worst, best = annotators.iloc[0], annotators.iloc[-1]
+    yield (
+        f"Of {len(annotators):,} annotators, {best.annotator!r} seems right on "
+        f"{best.accuracy:.0%} and {worst.annotator!r} on {worst.accuracy:.0%}: see the annotators "
+        "table. Mistakes that they share go unseen."
+    )
+    if unsettled := (consensus["probability"] < SETTLED).sum():
+        yield (
+            f"{unsettled:,} example(s) could do with another opinion: see `priority` in the "
+            "consensus table."
+        )
+
+
+def tabulate_annotators(shelf: Shelf) -> dict[str, Any] | None:
+    annotators, consensus = shelf.get("annotators").read(), shelf.get("consensus").read()
+    if annotators.empty:
+        return None
+    confusions = shelf.read("annotator_confusions").groupby("annotator").head(MOST_CONFUSIONS)
+    rows = annotators.head(MOST_ANNOTATORS).to_dict("records")
+    for row in rows:
+        row["confusions"] = confusions[confusions["annotator"] == row["annotator"]].to_dict(
+            "records"
+        )
+    unsettled = consensus[consensus["probability"] < SETTLED].sort_values("priority")
+    return {
+        "rows": rows,
+        "total": len(annotators),
+        "unsettled": unsettled.head(MOST_UNSETTLED).to_dict("records"),
+        "unsettled_total": len(unsettled),
+    }
