@@ -36,7 +36,10 @@ def task(text, *choices, cancelled=None):
         return {"result": [{"from_name": "topic", "value": {"choices": [choice]}}], **more}
 
     dropped = [annotation(cancelled, was_cancelled=True)] * 3 if cancelled else []
-    return {"data": {"text": text}, "annotations": dropped + list(map(annotation, choices))}
+    return {
+        "data": {"text": text, "source": "web"},
+        "annotations": dropped + list(map(annotation, choices)),
+    }
 
 
 def arrow_stream(path):
@@ -125,6 +128,11 @@ def beside_a_table(path):
     np.save(path / "embeddings.npy", VECTORS)
 
 
+def beside_a_list(path):
+    write(path / "labels.txt", "\n".join(LABELS))
+    np.save(path / "embeddings.npy", VECTORS)
+
+
 def two_arrays(path):
     np.save(path / "X.npy", VECTORS)
     np.save(path / "y.npy", np.array(LABELS)[:, None])
@@ -139,7 +147,9 @@ def archive(path):
     np.savez(path / "a.npz", x_train=VECTORS, y_train=LABELS, x_test=VECTORS[:2], y_test=["a", "b"])
 
 
-@pytest.mark.parametrize("save", [beside_a_table, two_arrays, column_for_each_dimension, archive])
+@pytest.mark.parametrize(
+    "save", [beside_a_table, beside_a_list, two_arrays, column_for_each_dimension, archive]
+)
 def test_embeddings_in_arrays_and_columns(tmp_path, read, save):
     (folder := tmp_path / "data").mkdir()
     save(folder)

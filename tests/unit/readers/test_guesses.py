@@ -25,7 +25,7 @@ def table(tmp_path):
         ("training_set/training_set/a/1 training_set/training_set/b/2 test_set/a/3", "ab", "a"),
         ("pets/pets/a/1 pets/pets/b/2", "ab", ""),
         ("train/a/images/1 train/b/images/2 val/images/3", "ab", ""),
-        ("a/1 b/2 unlabeled/3", "ab", ""),
+        ("a/1 b/2 unlabeled_images/3", "ab", ""),
         ("a/1 b/2 again/a/3 again/b/4", "ab", ""),
         ("batch_1/a/1 batch_2/b/2", "ab", ""),
     ],
@@ -82,6 +82,12 @@ def test_abbreviated_vectors_are_refused(refusal, table):
     )
 
 
+@pytest.mark.parametrize("form", ["c{}be41", "clips/take {}.mp4", "https://example.invalid/{}"])
+def test_ids_and_locations_are_no_text(refusal, table, form):
+    path = table(item=[form.format(number) for number in range(12)], label=ABC)
+    assert "no column seems to hold the images" in refusal(path)
+
+
 def test_one_string_among_numbers_is_a_feature(read, table):
     columns = dict(zip("wxyz", NUMBERS.T, strict=True))
     assert read(table(**columns, colour=["red", "blue"] * 6, label=ABC)).dataset.kind == "table"
@@ -108,7 +114,7 @@ def test_a_first_row_of_data_is_no_header(tmp_path, read, refusal):
     assert read(doubtful, header=True).labels == ABC
 
 
-@pytest.mark.parametrize("joined", ["a#b", "a b", "a+b", "b;a", "[1, 2]"])
+@pytest.mark.parametrize("joined", ["a#b", "a b", "a+b", "b;a", "[1, 2]", "[a, b]", "('a', 'b')"])
 def test_joined_labels_are_refused_unless_literal(read, refusal, table, joined):
     path = table(text=PROSE, label=[joined, *ABC[1:]])
     assert "set `literal_labels`" in refusal(path)
@@ -119,7 +125,7 @@ def test_joined_labels_are_refused_unless_literal(read, refusal, table, joined):
     "classes",
     [
         ["Electronics|Phones", "Electronics|Other", "Home|Other"],
-        ["[18, 25]", "[26, 35]", "[35, 50]"],
+        ["[18, 25]", "[26, 35]", "65+"],
         ["C", "C#", "F#"],
         ["positive", "very positive", "not positive"],
     ],
@@ -137,6 +143,11 @@ def test_printed_lists_of_one_label_or_none(read, table):
 def test_rejected_annotations_are_left_out(read, table):
     result = read(table(text=PROSE, label=ABC, answer=["accept"] * 10 + ["reject", "ignore"]))
     assert (result.labels, list(result.skipped)) == (ABC[:10], ["10", "11"])
+
+
+def test_a_last_row_of_totals_is_no_example(read, table):
+    result = read(table(text=[*PROSE, "Total"], label=[0, 1] * 6 + [6]))
+    assert result.skipped == {"12": "it is a row of totals"}
 
 
 def test_one_hot_columns(read, refusal, table):

@@ -12,8 +12,11 @@ STATUS_NAMES = {"answer", "review_status", "annotation_status", "label_status"}
 FLAG_NAMES = {"was_cancelled", "rejected", "is_rejected"}
 
 
-def flatten_task(record: dict[str, Any]) -> dict[str, Any]:
-    """A task of Label Studio's full export, as a row with the commonest choice in each field."""
+def flatten_task(record: dict[str, Any], fields: set[str]) -> dict[str, Any]:
+    """A task of Label Studio's full export, as a row with the commonest choice in each field.
+
+    The names of those fields are added to `fields`.
+    """
     if "annotations" not in record or not isinstance(record.get("data"), dict):
         return record
     choices = defaultdict(list)
@@ -23,8 +26,8 @@ def flatten_task(record: dict[str, Any]) -> dict[str, Any]:
                 choices[str(result.get("from_name", "label"))].append(value["choices"])
     row = {"id": record["id"]} if "id" in record else {}
     row |= {f"data_{key}" if key in row else key: cell for key, cell in record["data"].items()}
-    chosen = {name: _commonest(votes) for name, votes in choices.items()}
-    return row | chosen
+    fields.update(choices)
+    return row | {name: _commonest(votes) for name, votes in choices.items()}
 
 
 def _objects(found: Any) -> list[dict[str, Any]]:

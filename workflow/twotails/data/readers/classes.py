@@ -31,7 +31,7 @@ def check_for_measurements(counts: Counter[str], where: str) -> list[str]:
     ).dropna()
     if len(numbers) <= max(FEW_VALUES, 0.9 * len(counts)):
         return []
-    are_whole = not (numbers % 1).any()
+    are_whole = (numbers == numbers.round()).all()
     if are_whole and numbers.min() <= max(1, numbers.max() / 30) < len(numbers) / 5:
         return []  # Classes that are counted from 0 or 1, perhaps with gaps.
     seems = f"{where} holds {len(counts):,} different numbers, such as {name_some([*counts][:3])}"

@@ -14,7 +14,7 @@ from twotails.data.readers.files import kind_of_file
 from twotails.data.readers.folder_tree import FolderTree, Parts
 from twotails.data.readers.limits import MAX_CELL_CHARACTERS
 from twotails.data.readers.listing import Listing, make_rows
-from twotails.data.readers.names import is_hidden
+from twotails.data.readers.names import is_hidden, split_in
 from twotails.data.readers.wording import name_some, printable
 from twotails.errors import UserError
 from twotails.modalities.base import UnusableError
@@ -44,10 +44,17 @@ class ClassFolders:
     def list_data(self) -> Listing:
         listing = self._list(self.data_files())
         listing.warnings.extend(self.tree.doubts(self.root))
+        if splits := {name for name in self.tree.class_names() if split_in(name) == "test"}:
+            listing.warnings.append(
+                f"The folder {name_some(splits)} is read as a class. If it is a test set, move it "
+                "out, or put the classes in a folder `train` beside it."
+            )
         if self.other_files:
             examples = name_some("/".join(parts) for parts in self.other_files)
             listing.warnings.append(
                 f"Files that are not {NOUNS[self.kind]} were passed over: {examples}."
+                + " If a table holds the labels, point to that."
+                * any(parts[-1].endswith((".csv", ".tsv", ".xlsx")) for parts in self.other_files)
             )
         return listing
 

@@ -87,7 +87,7 @@ class FolderTree:
     def _possible_classes(self, folder: Parts) -> set[str]:
         children = set(self.below[folder])
         for name in sorted(children):
-            if names.plain(name) in names.UNLABELLED_NAMES and not self.settings.literal_labels:
+            if names.is_unlabelled(name) and not self.settings.literal_labels:
                 reason = f"the folder {name!r} holds the unlabelled; see `literal_labels`"
             elif self._repeats_siblings(folder, name) and not self.settings.class_level:
                 reason = f"the folder {name!r} repeats the folders beside it"

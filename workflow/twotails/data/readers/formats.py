@@ -11,6 +11,7 @@ from twotails.data.readers.delimited import DelimitedSheet
 from twotails.data.readers.encoding import TextFile, suffix_of
 from twotails.data.readers.fast_text import FastTextSheet, is_fast_text
 from twotails.data.readers.json_records import JsonSheet
+from twotails.data.readers.label_list import LabelListSheet, is_label_list
 from twotails.data.readers.limits import require_few_columns
 from twotails.data.readers.parquet import ParquetSheet
 from twotails.data.readers.shards import ShardedSheet
@@ -74,5 +75,6 @@ def open_file(path: Path, settings: Data) -> Sheet:
     file = TextFile(path, settings.encoding)
     if suffix in (*JSON_LINES, ".json"):
         return JsonSheet(file)
-    is_fast = suffix in PLAIN and is_fast_text(file)
-    return FastTextSheet(file) if is_fast else DelimitedSheet(file, settings)
+    if suffix in PLAIN and is_fast_text(file):
+        return FastTextSheet(file)
+    return LabelListSheet(file) if is_label_list(file) else DelimitedSheet(file, settings)

@@ -59,7 +59,7 @@ class JsonSheet(Sheet):
             raise UserError(f"{self.origin} is not valid JSON ({error}). Correct it.") from error
         if not _are_objects(records):
             raise UserError(f"{self.origin} is not one list of objects, such as [{EXAMPLE}].")
-        return list(map(flatten_task, records))
+        return [flatten_task(record, self.declared_labels) for record in records]
 
     def _records(self) -> Iterator[dict[str, Any]]:
         if self.document is not None:
@@ -75,7 +75,7 @@ class JsonSheet(Sheet):
                 raise self._refusal(number, f"is not valid JSON ({cause})") from error
             if not isinstance(record, dict):
                 raise self._refusal(number, "is not a JSON object")
-            yield flatten_task(record)
+            yield flatten_task(record, self.declared_labels)
 
     def _refusal(self, number: int, cause: str) -> UserError:
         return UserError(

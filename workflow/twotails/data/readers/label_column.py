@@ -13,7 +13,7 @@ def labels_by_name(sheet: Sheet, free: list[str]) -> list[str]:
     found = [name for name in free if names.plain(name) == "label"] or [
         name
         for name in free
-        if (name in sheet.class_names or names.is_label_name(name))
+        if (name in sheet.class_names or name in sheet.declared_labels or names.is_label_name(name))
         and not names.mentions(name, names.MODEL_OUTPUT_WORDS)
     ]
     if one_hot := find_one_hot(sheet, free, found[0] if found else None):
@@ -48,13 +48,13 @@ def _refuse_rivals(sheet: Sheet, truth: Profile, free: list[str]) -> None:
 
 def left_over_label(sheet: Sheet, free: list[str]) -> str | None:
     """The only column of few values, if the others plainly hold something else."""
-    columns = [Profile(sheet, name) for name in free]
+    columns = [Profile(sheet, n) for n in free if names.plain(n) not in names.BOOKKEEPING_NAMES]
     others = [each for each in columns if not (each.is_identifier or each.is_nested)]
     repeating = [column for column in others if column.repeats and not column.is_prose]
     if len(repeating) > 1:  # Measurements repeat too, but less.
         repeating = [each for each in repeating if len(each.values) <= len(each.cells) / 2]
     if len(repeating) > 1:
-        repeating = [each for each in repeating if not (each.numbers % 1).any()]
+        repeating = [each for each in repeating if (each.numbers == each.numbers.round()).all()]
     if len(repeating) != 1 or (label := repeating[0]).name in label.values:
         return None
     # Among measurements, a category in the middle is one more feature.
@@ -67,5 +67,5 @@ def left_over_label(sheet: Sheet, free: list[str]) -> str | None:
 def no_label(sheet: Sheet) -> UserError:
     return UserError(
         f"{sheet.origin}: no column seems to hold the labels, among {name_some(sheet.columns)}. "
-        "Name it with `label_column`."
+        "Name it with `label_column`, or a column for each class as A,B,C."
     )

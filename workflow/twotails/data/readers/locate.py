@@ -15,7 +15,7 @@ from twotails.data.readers.folder import ClassFolders
 from twotails.data.readers.formats import BY_PREFERENCE, READABLE, open_sheet
 from twotails.data.readers.limits import MOST_EXAMPLES
 from twotails.data.readers.loading import load_inputs
-from twotails.data.readers.names import SPLITS, is_hidden, mentions, plain, split_in
+from twotails.data.readers.names import SPLITS, is_hidden, is_label_name, mentions, plain, split_in
 from twotails.errors import UserError
 
 TablesBySplit = dict[str, list[Path]]
@@ -68,6 +68,8 @@ def _tables_in(folder: Path, left_out: Path | None, formats: Sequence[Sequence[s
         tables = [file for file in files if suffix_of(file) in suffixes]
         if ".txt" in suffixes:  # Such files are seldom data.
             tables = [file for file in tables if split_in(file.name)]
+        if [file.suffix for file in tables] == [".npy"]:  # Its labels may be a list beside it.
+            tables = [f for f in files if f.suffix == ".txt" and is_label_name(f.stem)] or tables
         if tables:
             return tables
     return []

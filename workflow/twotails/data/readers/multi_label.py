@@ -12,8 +12,11 @@ from twotails.data.readers.wording import shorten_quote
 from twotails.errors import UserError
 
 ITEM = re.compile(r"""np\.\w+\(|"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s,()\[\]{}]+)""")
-PRINTED_LIST = re.compile(r"""\s*[\[{][\s\[]*(?:(?:np\.\w+\()?["'\d-].*)?[\]}]\s*""", re.DOTALL)
-TAG_MARKS, WORD_MARKS = re.compile("[;|#]"), re.compile(r"[\s,/+&]+")
+PRINTED_LIST = re.compile(
+    r"""\s*(?:[\[{][\s\[]*+(?:(?:np\.\w+\()?["'\d-].*|\w+,.*)?[\]}]|\((?:["'].*)?\))\s*""",
+    re.DOTALL,
+)
+TAG_MARKS, COMMA, WORD_MARKS = re.compile("[;|#]"), re.compile(","), re.compile(r"[\s,/+&]+")
 FEW_JOINED = 0.1  # "baseball bat" may be a class beside "baseball" and "bat".
 OVERRIDE = "If each such cell is the name of one class, set `literal_labels`."
 
@@ -38,8 +41,8 @@ def unpack_lists(labels: Collection[str], where: str, *, is_literal: bool) -> di
     """What each printed list stands for: its one item, the place of its one 1, or nothing."""
     lists = {label: _items(label) for label in labels if PRINTED_LIST.fullmatch(label)}
     filled = [items for items in lists.values() if items]
-    if _are_ranges(filled) and len(filled) == len(labels):
-        return {}
+    if _are_ranges(filled):
+        return {label: "" for label, items in lists.items() if not items}
     if len({*map(len, filled)}) == 1 and len(filled[0]) > 1 and all(map(_is_one_hot, filled)):
         places = {label: np.flatnonzero(np.array(each, float)) for label, each in lists.items()}
         return {label: "".join(map(str, place)) for label, place in places.items()}
@@ -66,13 +69,13 @@ def _is_one_hot(items: list[str]) -> bool:
 
 
 def _are_ranges(lists: list[list[str]]) -> bool:
-    """Such as `[18, 25]` and `[26, 35]`, each of which starts where the last one ends."""
+    """Such as `[18, 25]` and `[26, 35]`, which do not overlap."""
     try:
         ranges = sorted((float(low), float(high)) for low, high in lists)
     except ValueError:
         return False
-    adjoin = all(0 <= above[0] - below[1] <= 1 for below, above in pairwise(ranges))
-    return len(ranges) > 1 and adjoin and all(low < high for low, high in ranges)
+    are_apart = all(below[1] <= above[0] for below, above in pairwise(ranges))
+    return len(ranges) > 1 and are_apart and all(low < high for low, high in ranges)
 
 
 def check_joined_labels(labels: set[str], where: str) -> list[str]:
@@ -86,6 +89,10 @@ def check_joined_labels(labels: set[str], where: str) -> list[str]:
             raise _several(label, where)
         if len({part.strip() for part in label.split(",")} & alone) > 1:
             raise _several(label, where)
+    listed = {label: _parts(label, COMMA) for label in tags}
+    leading = {parts[0] for parts in listed.values() if parts}
+    if len(mixed := [k for k, parts in listed.items() if leading & {*parts[1:]}]) > len(labels) / 3:
+        raise _several(mixed[0], where)
     words = {label: set(_parts(label, WORD_MARKS)) for label in tags}
     joined = [label for label, parts in words.items() if len(parts) > 1 and parts <= alone]
     lengths, vocabulary = set(map(len, words.values())), set().union(*words.values())

@@ -11,6 +11,8 @@ MODEL_OUTPUT_WORDS = {
 }
 ID_NAMES = ("example_id", "id", "sample_id", "row_id", "uid", "uuid", "guid", "idx")
 ID_WORDS = {"id", "uid", "uuid", "guid", "idx", "hash", "unnamed"}
+# What labelling tools note beside each label.
+BOOKKEEPING_NAMES = {"annotator", "lead_time", "created_at", "updated_at", "view_id", "session_id"}
 TEXT_NAMES = {"text", "sentence"}
 LIKELY_TEXT_WORDS = TEXT_NAMES | {
     *("review", "content", "body", "message", "tweet", "comment", "document", "utterance"),
@@ -64,6 +66,10 @@ def mentions(name: str, words: set[str]) -> bool:
 
 def is_label_name(name: str) -> bool:
     return plain(name) in OTHER_LABEL_NAMES or mentions(name, LABEL_WORDS)
+
+
+def is_unlabelled(name: str) -> bool:
+    return plain(name) in UNLABELLED_NAMES or mentions(name, {"unlabeled", "unlabelled"})
 
 
 def split_in(name: str) -> str | None:

@@ -10,11 +10,15 @@ from twotails.data.readers import names
 from twotails.data.readers.profile import Profile
 from twotails.data.readers.sheet import Sheet
 
-ON, OFF = {"1", "1.0", "true"}, {"0", "0.0", "false", "", "none", "nan"}
+ON, OFF = {"1", "true"}, {"0", "false", "", "none", "nan"}
+WHOLE = re.compile(r"[01](?:[.,]0*)?(?:e\+?0+)?")
 
 
 def _word(cell: Any) -> str:
-    return str(cell).strip().casefold() if isinstance(cell, str | int | float | None) else "?"
+    if not isinstance(cell, str | int | float | None):
+        return "?"
+    word = str(cell).strip().casefold()
+    return word[0] if word[1:2] in (".", ",", "e") and WHOLE.fullmatch(word) else word
 
 
 def find_one_hot(sheet: Sheet, free: list[str], label: str | None) -> list[str]:
@@ -53,9 +57,10 @@ def join_one_hot(cells: dict[str, list[Any]], columns: list[str]) -> list[Any]:
     shared = {tuple(names.words_of(name)[:1]) for name in columns}
     has_prefix = len(shared) == 1 and all(map(names.is_label_name, columns))
     classes = [re.sub(r"^[^\W_]+[\W_]+(?=.)", "", n) if has_prefix else n for n in columns]
+    unlabelled = set(filter(names.is_unlabelled, classes))
     labels = []
     for row in zip(*(cells[name] for name in columns), strict=True):
         chosen = [name for name, cell in zip(classes, row, strict=True) if _word(cell) not in OFF]
-        chosen = [name for name in chosen if names.plain(name) not in names.UNLABELLED_NAMES]
+        chosen = [name for name in chosen if name not in unlabelled]
         labels.append(chosen[0] if len(chosen) == 1 else chosen or None)
     return labels

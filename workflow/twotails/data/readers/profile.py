@@ -16,12 +16,18 @@ CELLS_THAT_TELL = 25
 SENTENCE_WORDS = 5
 NUMERAL = re.compile(rf"\s*{NUMBER}\s*|\s*[-+]?\d+,\d+\s*")
 CODE = re.compile(r"\s*[\w.:-]*\d[\w.:-]*\s*", re.ASCII)
+LOCATION = re.compile(r"\s*(?:\w+://\S+|\S+[/\\][^/\\]{1,60}\.[a-z]\w{1,3})\s*")
 # Chinese, Japanese and Thai put no spaces between words, which are about two characters long.
 WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]{1,2}|\S+")
 
 
 def is_number(cell: Any) -> bool:
     return bool(NUMERAL.fullmatch(cell)) if isinstance(cell, str) else isinstance(cell, int | float)
+
+
+def _is_code(cell: Any) -> bool:
+    text = str(cell)[:200]
+    return bool(CODE.fullmatch(text) or LOCATION.fullmatch(text))
 
 
 def count_words(text: str) -> int:
@@ -86,5 +92,6 @@ class Profile:
         if names.mentions(self.name, names.ID_WORDS) or names.plain(self.name) == "index":
             return True
         if self.is_string:
-            return self.mostly(lambda cell: bool(CODE.fullmatch(str(cell)[:200])))
+            is_even = len(self.cells) >= 20 and len({len(str(cell)) for cell in self.cells}) == 1
+            return (is_even and self.words == 1) or self.mostly(_is_code)
         return len(self.numbers) >= 10 and bool((np.diff(self.numbers) == 1).all())

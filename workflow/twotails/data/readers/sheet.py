@@ -29,6 +29,8 @@ class Sheet(ABC):
         """For columns of class numbers, the names that the file declares."""
         self.declared_kinds: dict[str, str] = {}
         """For columns whose type alone tells what they hold."""
+        self.declared_labels: set[str] = set()
+        """Columns that the file itself marks as annotations."""
         self.attached: set[str] = set()
         """Columns from arrays beside the table, which are its inputs only if it has none."""
         self.linked_files: list[Path] = []
@@ -41,6 +43,7 @@ class Sheet(ABC):
     def describe_like(self, other: "Sheet") -> None:
         self.columns, self.split = list(other.columns), other.split
         self.class_names, self.declared_kinds = other.class_names, other.declared_kinds
+        self.declared_labels = other.declared_labels
         self.layout, self.warnings = list(other.layout), list(other.warnings)
 
     @abstractmethod

@@ -1,5 +1,6 @@
 """The examples that a table lists."""
 
+import re
 from collections import Counter
 from functools import partial
 from typing import Any
@@ -22,6 +23,8 @@ from twotails.data.readers.sheet import Sheet, is_blank
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
 
+TOTAL = re.compile(r"\s*(grand )?(totals?|sum):?\s*", re.IGNORECASE)
+
 
 def list_table(
     sheet: Sheet, columns: Columns, settings: Data, data: Listing | None = None
@@ -42,6 +45,8 @@ def list_table(
         where["label"] = f"{sheet.origin}: the set of columns {name_some(columns.one_hot)}"
     labels = read_labels(written, where["label"], label_names, settings, known)
     reasons = labels.reasons
+    if labels.values.count(labels.values[-1]) == 1 and _is_total(sheet, positions[-1:]):
+        reasons[-1] = "it is a row of totals"
     if status:
         turned_down = (why_turned_down(status, cell) for cell in cells[status])
         reasons = [first or second for first, second in zip(turned_down, reasons, strict=True)]
@@ -105,6 +110,11 @@ def example_ids(
             f"{sheet.origin}: the column {name!r} has duplicate ids: {name_some(repeated)}. {fix}"
         )
     return list(map(str, ids))
+
+
+def _is_total(sheet: Sheet, position: np.ndarray) -> bool:
+    cells = next(sheet.rows_at(sheet.columns[:2], position))
+    return any(isinstance(cell, str) and TOTAL.fullmatch(cell) for cell in cells)
 
 
 def _to_number(cell: Any, where: str) -> float | None:

@@ -21,7 +21,7 @@ def find_dimensions(columns: list[Profile]) -> list[str]:
         if any(map(str.isdigit, column.name)):
             groups[names.stem(column.name)].append(column)
     stem = max(groups, key=lambda stem: len(groups[stem]), default="")
-    group = groups[stem]
+    group = sorted(groups[stem], key=lambda column: (len(column.name), column.name))
     is_named = len(group) > 1 and names.mentions(stem, names.EMBEDDING_WORDS)
     is_vector = is_named or len(group) >= SURELY_DIMENSIONS
     is_vector = is_vector or (len(group) == len(numeric) and _are_alike(group))
@@ -33,7 +33,7 @@ def _are_alike(group: list[Profile]) -> bool:
     if len(group) < FEWEST_DIMENSIONS or (rows := _as_rows(group)) is None:
         return False
     spreads = rows.std(axis=0)
-    return bool((rows % 1).any(axis=0).all() and spreads.max() < 10 * spreads.min())
+    return bool((rows != rows.round()).any(axis=0).all() and spreads.max() < 10 * spreads.min())
 
 
 def holds_probabilities(column: Profile) -> bool:
@@ -52,7 +52,8 @@ def sum_to_one(columns: list[Profile]) -> bool:
 def _as_rows(columns: list[Profile]) -> np.ndarray | None:
     lengths = {len(column.numbers) for column in columns}
     is_full = len(lengths) == 1 and 0 not in lengths
-    return np.column_stack([column.numbers for column in columns]) if is_full else None
+    rows = np.column_stack([column.numbers for column in columns]) if is_full else None
+    return rows if rows is None else np.nan_to_num(rows, posinf=0, neginf=0)
 
 
 def _is_shares(vector: np.ndarray) -> bool:
