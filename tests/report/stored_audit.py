@@ -89,6 +89,8 @@ def store_scores(folder, verdicts, findings):
             table["verdict"] == "mislabeled", table["label"]
         ),
         is_outlier=table["verdict"] == "undetermined",
+        group_kind=None,
+        leans_to=None,
         action="",
         review=None,
         reason="made up",

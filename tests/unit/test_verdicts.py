@@ -172,6 +172,8 @@ def test_each_pattern_of_dynamics_gets_its_verdict():
         "p_mislabeled": 0.01,
         "is_contradicted": False,
         "rarity": 0,
+        "group_kind": None,
+        "leans_to": None,
         "learning_time": 1,
         "learning_rank": 0.4,
         "never_learnt_share": 0,
@@ -189,6 +191,9 @@ def test_each_pattern_of_dynamics_gets_its_verdict():
         ("complex", late),
         ("complex", {"never_forgotten_share": 0}),
         ("rare", {"rarity": 3}),
+        ("rare", {"group_kind": "rare_group"}),
+        ("mislabeled", {"group_kind": "rare_group", "p_mislabeled": 0.9}),
+        ("undetermined", {"group_kind": "rare_group", "leans_to": "b"}),
         ("typical", {"rarity": 2}),
         *[("typical", {})] * 30,
     ]

@@ -5,6 +5,7 @@ import pytest
 
 from made_up import blobs
 from twotails.checks.outliers import COMPANY, far_from_every_class, has_company
+from twotails.checks.stray_clumps import in_clumps
 from twotails.data.neighbours import centred_unit_length, nearest
 
 
@@ -41,3 +42,11 @@ def test_a_wrong_label_or_a_varied_class_makes_no_stray():
 
 def test_identical_rows_hold_none():
     assert not strays(np.ones((40, 20)), np.arange(40) % 2).any()
+
+
+def test_a_clump_is_strays_only_where_its_labels_are_all_over_the_place():
+    features, clouds = blobs([80] * 8 + [24], spread=0.5, dimensions=200)
+    features, everyone = centred_unit_length(features), np.ones(664, dtype=bool)
+    scattered = np.where(clouds == 8, np.arange(664) % 8, clouds)
+    assert in_clumps(features, scattered, everyone).tolist() == (clouds == 8).tolist()
+    assert not in_clumps(features, clouds % 8, everyone).any()

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.stats import binom, chi2, false_discovery_control, median_abs_deviation
 
 from twotails.checks.evidence import Evidence
+from twotails.checks.stray_clumps import has_mixed_neighbours, in_clumps
 from twotails.data.labels import encode, rows_of_each
 from twotails.data.neighbours import ROWS_AT_ONCE
 from twotails.store.stored import Stored, hold
@@ -26,10 +27,13 @@ NEAR, IN_REACH = 1.25, 3
 def find_outliers(evidence: Evidence) -> Stored:
     labels, _ = encode(evidence.examples["label"])
     score, is_far = np.zeros(len(labels)), np.zeros(len(labels), dtype=bool)
+    close, in_clump = evidence.neighbours(COMPANY), np.zeros(len(labels), dtype=bool)
+    is_mixed = has_mixed_neighbours(labels, close)
     for space in evidence.spaces():
         rows = space.unseen
         score[rows], is_far[rows] = far_from_every_class(space.unseen_features, labels[rows])
-    is_outlier = is_far & ~has_company(labels, evidence.neighbours(COMPANY))
+        in_clump[rows] = in_clumps(space.unseen_features, labels[rows], is_mixed[rows])
+    is_outlier = in_clump | (is_far & ~has_company(labels, close))
     return hold(OUTLIERS, evidence.examples.assign(outlier_score=score, is_outlier=is_outlier))
 
 

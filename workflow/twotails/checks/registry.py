@@ -34,6 +34,7 @@ CHECKS = (
     ),
     Check("score_rarity", "rarity:score_rarity", "rarity", f"{_SPACES} neighbours posteriors"),
     Check("score_rarity", "outliers:find_outliers", "outliers", f"{_SPACES} neighbours"),
+    Check("score_rarity", "groups.check:find_groups", "groups", f"{_SPACES} neighbours"),
     Check("score_rarity", "embedding_map:map_embeddings", "embedding_map", _SPACES),
     Check("score_rarity", "leaks:find_leaks", "leaks", "packed inputs test_inputs"),
     Check(
@@ -76,14 +77,14 @@ CHECKS = (
         "verdicts:give_verdicts",
         "verdicts",
         "assignments packed scores vog revised rarity",
-        "inputs outliers shortcuts shortcut_examples",
+        "inputs outliers groups shortcuts shortcut_examples",
     ),
     Check(
         "diagnose",
         "findings.gather:gather_findings",
         "findings finding_members",
         "assignments verdicts",
-        "packed representations inputs neighbours posteriors shortcuts shortcut_examples",
+        "packed representations inputs neighbours posteriors groups shortcuts shortcut_examples",
     ),
 )
 # What no stage stores: only the Python call takes the first, and files hold the decisions.

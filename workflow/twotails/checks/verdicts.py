@@ -35,6 +35,7 @@ def give_verdicts(evidence: Evidence) -> Stored:
     vog = finals[(finals["run"] == "split_a") & (finals["target"] == settings.vog.target)]
     examples = evidence.examples_with("scores", "revised", "rarity")
     examples = set_strays_aside(examples, tables.get("outliers").read())
+    examples = examples.merge(tables.get("groups").read(), on="example_id", how="left")
     at_cut = with_cut(examples, settings.verdicts)
     examples = examples.merge(vog, on="example_id", validate="1:1")
     table = overrule(diagnose(examples, at_cut), ACTIONS)
@@ -77,16 +78,23 @@ def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
     is_forgotten = examples["never_forgotten_share"] < 0.5
     is_hard = is_late | is_forgotten | (examples["held_out_confidence"] < SURE)
     is_rare = examples["rarity"] > settings.rarity_cut * np.where(is_hard, 1, 2)
+    in_rare_group = examples["group_kind"].eq("rare_group")
     is_doubted = (examples["p_mislabeled"] > DOUBTED) | examples["is_contradicted"].eq(True)
     rules = [
         ("undetermined", examples["doubt"], ~is_judged),
         ("mislabeled", "the other examples point to another class", is_flagged),
         (
             "undetermined",
+            "it is one of a group that looks like another class",
+            examples["leans_to"].notna(),
+        ),
+        (
+            "undetermined",
             "it is unlike its class, and may be rare or mislabeled",
             is_rare & is_doubted,
         ),
         ("undetermined", "the other examples doubt its label, but not surely", is_doubted),
+        ("rare", "it is one of a small group, unlike the rest of its class", in_rare_group),
         ("rare", "few examples of its class are like it", is_rare),
         ("complex", "learnt late, but not forgotten", is_late & ~is_forgotten),
         (

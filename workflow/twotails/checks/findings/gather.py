@@ -8,12 +8,18 @@ import pandas as pd
 
 from twotails.checks.evidence import Evidence
 from twotails.checks.findings.finding import Finding, Kind
+from twotails.checks.findings.of_groups import describe_groups
+from twotails.checks.findings.overlap import find_overlaps
 from twotails.checks.findings.shortcuts import describe_shortcuts
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.findings import FINDING_MEMBERS, FINDINGS
 
 # A finder gives nothing where the evidence lacks a table that it reads.
-FINDERS: list[Callable[[Evidence], Iterable[Finding]]] = [describe_shortcuts]
+FINDERS: list[Callable[[Evidence], Iterable[Finding]]] = [
+    describe_groups,
+    find_overlaps,
+    describe_shortcuts,
+]
 
 
 def gather_findings(evidence: Evidence) -> tuple[Stored, Stored]:

@@ -40,3 +40,16 @@ EMBEDDING_MAP = declare(
     column("x", DOUBLE, "From 0 to 1, on a plane where similar examples lie together"),
     column("y", DOUBLE, "The same"),
 )
+
+GROUPING = (
+    column("group_kind", TEXT, "`consistent_error` or `rare_group`, if it is in one"),
+    optional("leans_to", TEXT, "The class that beats its own when that group is held out"),
+)
+
+GROUPS = declare(
+    "groups",
+    EXAMPLE_ID,
+    column("group", INTEGER, "A cluster of one class. Its most central examples come first"),
+    *GROUPING,
+    column("group_score", DOUBLE, "The `score` of its finding"),
+)

@@ -1,0 +1,96 @@
+"""Consistent errors, rare groups and overlapping classes, in made-up embeddings."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from audits import audit
+from made_up import blobs
+from twotails.checks.evidence import Evidence
+from twotails.checks.findings.overlap import overlaps
+from twotails.checks.findings.telling_words import telling_words
+from twotails.checks.groups import check
+from twotails.checks.groups.held_out import PENALTY, Ridge
+from twotails.checks.groups.mixing import NEIGHBOURS
+from twotails.checks.spaces import Space
+from twotails.data.neighbours import centred_unit_length, nearest
+from twotails.data.stratify import flip_labels
+from twotails.store.shelf import Shelf
+from twotails.store.stored import hold
+from twotails.store.tables.data import ASSIGNMENTS, INPUTS
+
+MOVED, RARE = range(600, 630), range(630, 638)
+
+
+def planted():
+    """A part of class 1 that has a look of its own is labelled 0, and class 2 has a small cloud."""
+    features, clouds = blobs([150, 150, 150, 150, 30, 8], spread=0.6, dimensions=64)
+    features[MOVED] = features[150:180] * 0.8 + features[MOVED] * 0.6
+    return features, np.array([0, 1, 2, 3, 0, 2])[clouds]
+
+
+def found_in(features, labels):
+    features, rows = centred_unit_length(features), np.arange(len(labels))
+    close = nearest(features, rows, rows, count=NEIGHBOURS)
+    groups = check.groups_in(Space(features, rows), labels, rows, close)
+    pairs = overlaps(labels, np.arange(labels.max() + 1).astype(str), close)
+    return [(kind, sorted(cluster.members)) for kind, _, cluster in groups], list(pairs)
+
+
+def test_leaving_rows_out_equals_fitting_without_them():
+    features, labels = blobs([20] * 3)
+    features, out = centred_unit_length(features), np.arange(5, 25)
+    design = np.column_stack([features, np.ones(60)])
+    rest, targets = np.delete(design, out, 0), np.delete(np.eye(3)[labels], out, 0)
+    weights = np.linalg.solve(rest.T @ rest + PENALTY * np.eye(25), rest.T @ targets)
+    ridge = Ridge(features, labels)
+    np.testing.assert_allclose(ridge.without(out), design[out] @ weights, atol=1e-4)
+    assert ridge.own_scores(out[:1], 0) == pytest.approx(ridge.without(out[:1])[0, 0], abs=1e-4)
+
+
+def test_an_audit_names_the_groups_and_gives_their_members_verdicts():
+    result = audit(*planted())
+    error, rare = result.findings.itertuples()
+    assert (error.kind, error.label, error.other_label) == ("consistent_error", "0", "1")
+    assert (rare.kind, rare.label, rare.size) == ("rare_group", "2", len(RARE))
+    members = result.table("finding_members").groupby("finding_id")["example_id"]
+    assert set(members.get_group(error.finding_id).astype(int)) == set(MOVED)
+    assert set(result.verdicts["verdict"][MOVED]) <= {"mislabeled", "undetermined"}
+    assert set(result.verdicts["verdict"][RARE]) == {"rare"}
+    assert error.description in result.summary
+    places = result.table("embedding_map")[["x", "y"]].to_numpy()
+    assert places[:150].std(axis=0).max() < places.std(axis=0).min() / 2
+
+
+def test_rows_outside_the_clustered_sample_join_their_group(monkeypatch):
+    monkeypatch.setattr(check, "MOST_OF_A_CLASS", 120)
+    assert ("consistent_error", list(MOVED)) in found_in(*planted())[0]
+
+
+@pytest.mark.parametrize(("classes", "flips"), [(2, 0.4), (4, 0), (4, 0.1), (4, 0.4), (20, 0.2)])
+@pytest.mark.parametrize(("spread", "dimensions"), [(1, 8), (1, 64), (100, 24)])
+def test_plain_clouds_and_scattered_flips_give_nothing(classes, flips, spread, dimensions):
+    features, truth = blobs([600 // classes] * classes, spread=spread, dimensions=dimensions)
+    groups, pairs = found_in(features, flip_labels(truth, flips, np.random.default_rng(0)))
+    assert groups == []
+    assert pairs == [] or dimensions == 8  # There, some clouds do overlap.
+
+
+def test_a_class_under_two_names_is_an_overlap_and_no_error():
+    features, labels = blobs([200, 100, 100])
+    labels[:60] = 3
+    groups, [pair] = found_in(features, labels)
+    assert groups == []
+    assert (pair.label, pair.other_label) == ("3", "0")
+    assert "one class. If so, export with --merge 3=0." in pair.description
+
+
+def test_telling_words_are_those_that_the_rest_of_the_class_lacks():
+    texts = [f"My card {n} is late" for n in range(20)] + ["The ATM ate my card", "atm ate it"] * 2
+    rows = pd.DataFrame({"text": texts, "label": "card", "content_hash": ""})
+    rows = rows.assign(example_id=rows.index.astype(str), row_id=0, half=0, fold=0, unit=0)
+    tables = {
+        "inputs": hold(INPUTS, rows, {"kind": "text"}),
+        "assignments": hold(ASSIGNMENTS, rows),
+    }
+    assert telling_words(Evidence(None, Shelf(tables)), [rows[20:]]) == [["ate", "atm", "it"]]

@@ -1,0 +1,45 @@
+"""Strays that keep each other company, as blank images do, and so look ordinary one by one."""
+
+import numpy as np
+import pandas as pd
+
+from twotails.checks.groups.clusters import ward_nodes
+
+FEWEST, LARGEST_SHARE = 8, 0.05
+MOST_CLUSTERED, MOST_COMPARED = 1500, 20_000
+# No class has more of a clump than this. So with two classes there are none.
+MIXED = 0.45
+MIXED_NEIGHBOURS = 0.6
+# Of the cosine within a clump: the rows beyond it stay below this.
+APART = 0.25
+
+
+def in_clumps(features: np.ndarray, labels: np.ndarray, is_mixed: np.ndarray) -> np.ndarray:
+    """Clusters that lie apart from all else, and whose labels are all over the place.
+
+    Only rows whose neighbours' labels are mixed are clustered.
+    """
+    rng, found = np.random.default_rng(0), np.zeros(len(labels), dtype=bool)
+    sample = rng.permutation(len(labels))[:MOST_COMPARED]
+    rows = sample[is_mixed[sample]][:MOST_CLUSTERED]
+    if len(rows) < FEWEST:
+        return found
+    similarity = features[rows] @ features[rows].T
+    to_sample = features[rows] @ features[sample].T
+    for inside in ward_nodes(similarity, FEWEST, LARGEST_SHARE * len(sample)):
+        size = len(inside)
+        if np.bincount(labels[rows[inside]]).max() > MIXED * size:
+            continue
+        within = (similarity[np.ix_(inside, inside)].sum() - size) / (size * (size - 1))
+        # Some of the clump will have been left out of the cluster.
+        beyond = np.partition(to_sample[inside].mean(axis=0), -2 * size)[-2 * size]
+        if beyond < APART * within:
+            near = features @ features[rows[inside]].mean(axis=0) > (within + beyond) / 2
+            found |= near & (np.bincount(labels[near], minlength=1).max() <= MIXED * near.sum())
+    return found
+
+
+def has_mixed_neighbours(labels: np.ndarray, close: pd.DataFrame) -> np.ndarray:
+    counts = close.groupby(["query", labels[close["neighbour"]]]).size().groupby("query")
+    is_mixed = counts.max() <= MIXED_NEIGHBOURS * counts.sum()
+    return is_mixed.reindex(range(len(labels)), fill_value=False).to_numpy()
