@@ -17,7 +17,7 @@ from twotails.errors import UserError
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 SAMPLE_BYTES = 1 << 22
-LONGEST_LINE = 200_000_000
+LONGEST_LINE = 100_000_000
 # Added to the library's measure of mess, by which a few accents fit many code pages equally well.
 HANDICAPS = {
     **dict.fromkeys(("utf_8", "utf_16", "utf_32"), 0.0),

@@ -15,7 +15,7 @@ from twotails.data.readers.sheet import Row, Sheet
 from twotails.errors import UserError
 
 BATCH_ROWS, MOST_DECODED_ROWS = 256, 65_536
-USUAL_BATCH_BYTES, MOST_BATCH_BYTES = 1 << 23, 1 << 28
+USUAL_BATCH_BYTES, MOST_BATCH_BYTES = 1 << 23, 1 << 27
 BUFFER_BYTES = 1 << 20  # Without a buffer, Arrow loads a row group's whole column at once.
 
 
