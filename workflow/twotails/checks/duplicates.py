@@ -30,7 +30,7 @@ def find_duplicates(contents: Stored, packed: Packed) -> Stored:
     sketches = packed.gather(positions, partial(sketch_packed, kind=packed.kind))
     pairs = [pairs_sharing(inputs["content_hash"])]
     # In few dimensions, unrelated points often fall close together.
-    if sketches.shape[1] > FEW_DIMENSIONS and modality_of(contents.notes).has_near_copies:
+    if sketches.shape[1] > FEW_DIMENSIONS and modality_of(contents.notes).identifies_example:
         sketches = centred_unit_length(sketches)
         pairs.append(distinct[_near_pairs(sketches)])
     sets = link(np.hstack(pairs), len(inputs))

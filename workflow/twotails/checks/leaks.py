@@ -51,7 +51,7 @@ def near_copies(
 ) -> pd.DataFrame:
     """Between the two masks: a test row as `query`, a training row as `neighbour`, `distance`."""
     modality = modality_of(inputs.notes)
-    if among.sum() <= USUAL_RANK or not asking.any() or not modality.has_near_copies:
+    if among.sum() <= USUAL_RANK or not asking.any() or not modality.identifies_example:
         return pd.DataFrame({"query": [], "neighbour": [], "distance": []}, dtype=int)
     surface = modality.surface
     if surface and surface.sketch:

@@ -44,8 +44,8 @@ class Modality(ABC):
     """The keys of `model` that count for this kind and not for every kind."""
     embed_seconds = 0.0
     """For one example with the default backbone, on one core of a recent CPU."""
-    has_near_copies = True
-    """Whether two inputs that lie very close are likely to be one, and not just alike."""
+    identifies_example = True
+    """Whether inputs that are the same, or nearly, stand for one thing with one right label."""
     surface: Surface | None = None
     """None where copies and shortcuts can be told from the embeddings alone."""
 

@@ -22,7 +22,7 @@ LONG_DECIMAL = re.compile(r"-?\d+\.\d{8,}(e[-+]\d+)?")
 
 class Tables(Modality):
     name, plural, form, shown_as = "table", "rows of features", "features", "values"
-    has_near_copies = False  # Two people may well differ in nothing but their age.
+    identifies_example = False  # Two people may well agree in every column.
     rows_at_once = 4096
 
     def recognises(self, cell: Any) -> bool:

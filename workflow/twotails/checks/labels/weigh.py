@@ -7,6 +7,7 @@ from twotails.checks.labels.label_quality import weigh_labels
 from twotails.checks.labels.sources import Sources, gather_sources
 from twotails.checks.labels.trees import with_trees
 from twotails.data.labels import encode
+from twotails.modalities.registry import modality_of
 from twotails.store.stored import Stored, hold
 from twotails.store.tables.scores import CONFUSIONS, POSTERIORS
 
@@ -16,6 +17,8 @@ def weigh(evidence: Evidence) -> tuple[Stored, Stored]:
     sources = gather_sources(examples, evidence.spaces(), evidence.neighbours(), held_out)
     contents = evidence.tables.read("inputs", ["example_id", "content_hash"])
     hashes = examples[["example_id"]].merge(contents, how="left")["content_hash"]
+    if not modality_of(evidence.tables["inputs"].notes).identifies_example:
+        hashes = examples["example_id"]
     floor = share_in_conflict(examples["label"], hashes)
     posteriors, confusions, notes = weigh_labels(examples, _with_given(sources, evidence), floor)
     # Of identical inputs, only those that share the most trusted one's label can be right.
