@@ -21,3 +21,8 @@ def test_latex_keeps_labels_as_text():
     firsts = [row[0] for row in cells(to_latex(TABLE), " & ") if len(row) == 3]
     brackets = r"{}[x] \ensuremath{<}b\ensuremath{>}|"
     assert firsts == [r"true\_label", r"\$5\_a", brackets, "1.50", r"\_a\_ b"]
+
+
+def test_latex_wraps_sentences_and_nothing_else():
+    latex = to_latex(TABLE.assign(text="so many words " * 3))
+    assert latex.splitlines()[0] == r"\begin{tabular}{lrrp{11em}}"

@@ -9,6 +9,7 @@ from tabulate import tabulate
 from twotails.store.files import write_text
 
 NO_ROWS = "This table has no rows for this run.\n"
+LONGEST_LINE = 30
 MARKDOWN_SYNTAX = re.compile(r"[\\`*<>\[\]|&$~]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -26,7 +27,18 @@ def to_latex(table: pd.DataFrame) -> str:
     """A `tabular` for the booktabs package."""
     # After the line break that ends a row, a leading [ or * would be read as its argument.
     guarded = re.sub(r"^( *)([\[*])", r"\1{}\2", _render(table, "latex_booktabs"), flags=re.M)
-    return NO_ROWS if table.empty else guarded
+    return NO_ROWS if table.empty else _wrap_long_columns(guarded, table)
+
+
+def _wrap_long_columns(latex: str, table: pd.DataFrame) -> str:
+    """LaTeX breaks no line in an `l` column, so a sentence would push the rest off the page."""
+    columns = [column.dropna() for _, column in table.items() if column.notna().any()]
+    opening, rest = latex.split("\n", 1)
+    kinds = [
+        "p{11em}" if kind == "l" and column.astype(str).str.len().max() > LONGEST_LINE else kind
+        for kind, column in zip(opening.removesuffix("}").split("{")[-1], columns, strict=True)
+    ]
+    return f"\\begin{{tabular}}{{{''.join(kinds)}}}\n{rest}"
 
 
 def _render(table: pd.DataFrame, style: str) -> str:
