@@ -2,16 +2,16 @@
 study: {name: complex}
 experiments:
   - name: complex-merged
-    data: {name: cifar10+mnist}
+    data: {name: paper_cifar10+mnist}
     stratify: {kind: flips, flip_share: 0.1}
-    model: {name: resnet9, image_size: 32}
+    model: {name: paper_resnet9, image_size: 32}
     seeds: 5
     split_a: &published {epochs: 100, batch_size: 512, learning_rate: 0.1, fitted_accuracy: 1.0}
     split_b: *published
     checkpoints: {every: 5}
     scales:
       cpu:
-        data: {limit: 4000}
+        data: {name: cifar10+mnist, limit: 4000}
         model: {name: small_cnn, width: 16}
         seeds: 3
         split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}

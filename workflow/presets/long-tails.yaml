@@ -4,8 +4,8 @@ experiments:
   - &frequency
     name: long-tails-frequency
     data: {name: cifar10}
-    stratify: {kind: frequency_noise}
-    model: {name: wide_resnet, depth: 28, width: 10}
+    stratify: {kind: frequency_noise, by_class: true}
+    model: {name: paper_wide_resnet, depth: 28, width: 10}
     seeds: 3
     second_split: false
     augmented: &published
@@ -16,10 +16,15 @@ experiments:
       nesterov: true
       schedule: steps
       milestones: [10, 20, 30]
-    vog: {target: loss, both_targets: true} # `target` drives rolling augmentation
+    vog:
+      target: loss # this one drives rolling augmentation
+      both_targets: true
+      window: 3
+      shards: 8 # scoring cannot resume, so each job is kept short
     scales:
       cpu: &cpu
         data: {limit: 5000}
+        stratify: {by_class: false}
         model: {name: small_cnn, width: 16}
         augmented:
           epochs: 24
@@ -28,6 +33,7 @@ experiments:
           milestones: [16, 20, 22]
           rolling: {step_percent: 5} # reaches the floor of 20% at epoch 20
         checkpoints: {every: 3}
+        vog: {window: null, shards: 1}
       smoke: &smoke
         data: {limit: 200}
         model: {name: small_cnn, width: 8, image_size: 8}
@@ -38,6 +44,8 @@ experiments:
           learning_rate: 0.02
           crop_padding: 1
           rolling: {warmup_epochs: 1, step_percent: 40}
+        vog: {shards: 1}
+        cscores: {rounds: 2, epochs: 2, batch_size: 32, learning_rate: 0.02}
 
   - <<: *frequency
     name: long-tails-cscore
@@ -58,6 +66,4 @@ experiments:
         <<: *cpu
         checkpoints: {}
         cscores: {rounds: 5, epochs: 10, batch_size: 64, learning_rate: 0.02}
-      smoke:
-        <<: *smoke
-        cscores: {rounds: 2, epochs: 2, batch_size: 32, learning_rate: 0.02}
+      smoke: *smoke

@@ -5,7 +5,7 @@ experiments:
     name: mislabeled-cifar10
     data: {name: cifar10}
     stratify: {kind: flips, flip_share: 0.1}
-    model: {name: resnet9}
+    model: {name: paper_resnet9}
     seeds: 5
     split_a: &published {epochs: 100, batch_size: 512, learning_rate: 0.1, fitted_accuracy: 1.0}
     split_b: *published

@@ -3,7 +3,7 @@ study: {name: mnist-map}
 experiments:
   - name: mnist-map-digits
     data: {name: mnist}
-    model: {name: resnet9}
+    model: {name: paper_resnet9}
     seeds: 5
     split_a: &published {epochs: 100, batch_size: 512, learning_rate: 0.1, fitted_accuracy: 1.0}
     split_b: *published

@@ -4,25 +4,23 @@ experiments:
   - &clean
     name: removal-clean
     data: {name: cifar10}
-    model: {name: resnet9}
-    seeds: 5
+    model: {name: paper_resnet9}
+    seeds: 1
     split_a: &published {epochs: 100, batch_size: 512, learning_rate: 0.1, fitted_accuracy: 1.0}
     split_b: *published
     checkpoints: {every: 5}
     retrain:
-      epochs: 100
-      batch_size: 512
-      learning_rate: 0.1
+      like_split_a: true
       seeds: 5
       removal_counts: [50, 100, 200, 400, 800, 1600, 3200, 6400, 12800]
     scales:
       cpu:
         data: {limit: 2500}
         model: {name: small_cnn, width: 16}
-        seeds: 1
         split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
         split_b: *small
         retrain:
+          like_split_a: false
           epochs: 12
           batch_size: 64
           learning_rate: 0.02
@@ -31,12 +29,11 @@ experiments:
       smoke:
         data: {limit: 200}
         model: {name: small_cnn, width: 8, image_size: 8}
-        seeds: 1
         split_a: &tiny {epochs: 6, batch_size: 32, learning_rate: 0.02}
         split_b: *tiny
         figures: {gallery_size: 2}
         checkpoints: {every: 3}
-        retrain: {epochs: 2, batch_size: 32, learning_rate: 0.02, seeds: 2, removal_counts: [20]}
+        retrain: {seeds: 2, removal_counts: [20]}
   - <<: *clean
     name: removal-flips
     stratify: {kind: flips, flip_share: 0.1}

@@ -7,7 +7,7 @@ experiments:
     data: {name: sst2}
     model: {name: finetune, backbone: google-bert/bert-base-uncased, max_tokens: 64}
     seeds: 5
-    split_a: &phase {epochs: 10, learning_rate: 2.0e-5, stop_after_fitted: 2}
+    split_a: &phase {epochs: 10, learning_rate: 2.0e-5, fitted_accuracy: 1.0, stop_after_fitted: 2}
     split_b: *phase
     checkpoints: {every: 5}
     scales:
@@ -16,7 +16,7 @@ experiments:
         data: {limit: 1500}
         model: {backbone: sentence-transformers/all-MiniLM-L6-v2}
         seeds: 3
-        split_a: &small {epochs: 5, learning_rate: 2.0e-4, stop_after_fitted: 1}
+        split_a: &small {epochs: 5, learning_rate: 2.0e-4, fitted_accuracy: 0.98, stop_after_fitted: 1}
         split_b: *small
         checkpoints: {every: 3}
       smoke: &smoke

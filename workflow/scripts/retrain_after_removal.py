@@ -27,7 +27,10 @@ def main(
     rows = Rows.of(open_packed(packed), assignments.read(), start_device(settings.training_device))
     if len(rows.test_rows()) == 0:
         raise UserError("removal is measured on a test set. Set `data.test` or `data.test_share`.")
-    variants = remove_by_each_score(assignments.read(), scores.read(), count=count, seed=seed)
+    table = assignments.read()
+    trained = table[table["half"] == 0] if settings.retrain.like_split_a else table
+    scored = scores.read().merge(trained[["example_id"]].drop_duplicates())
+    variants = remove_by_each_score(trained, scored, count=count, seed=seed)
     notes, files = {"seed": seed, "count": count}, [packed, assignments.path, scores.path]
     with resumable(retrained.path.parent, settings, notes, files) as run:
         retrained.write(retrain(rows, variants, settings, run, seed=seed), notes)

@@ -21,6 +21,8 @@ EPOCH_SECONDS = {
     "small_cnn": 0.0012,
     "resnet9": 0.04,
     "wide_resnet": 0.6,
+    "paper_resnet9": 0.03,
+    "paper_wide_resnet": 0.7,
     "finetune": 0.1,
 }
 SCORE_SECONDS = 0.003

@@ -12,8 +12,9 @@ class Data(Settings):
     path: str | None = None
     """Class folders, a table, or a folder of tables: see [data.md](data.md)."""
     name: DataName | None = None
-    """Instead of `path`: `digits`, `cifar10`, `cifar100`, `mnist`, `fashion_mnist`, `sst2`, or
-    `cifar10+mnist` (four classes of each under shared labels)."""
+    """Instead of `path`: `digits`, `cifar10`, `cifar100`, `mnist`, `fashion_mnist`, `sst2`,
+    `cifar10+mnist` (the first four classes of each under shared labels), or `paper_cifar10+mnist`
+    (the second-split paper's four pairs)."""
     test: str | None = None
     """A test set, laid out like the data. It is checked for leaks, and never trained on."""
     test_share: float = Field(0.0, ge=0, lt=1)
@@ -79,7 +80,8 @@ class Data(Settings):
         """The published data sets that `name` stands for."""
         if self.name == "cifar10" and self.cscore_column:
             return ["cifar10-cscores"]
-        return self.name.split("+") if self.name and self.name != "digits" else []
+        is_download = self.name and self.name != "digits"
+        return str(self.name).removeprefix("paper_").split("+") if is_download else []
 
     @field_validator("missing_labels", mode="before")
     @classmethod
@@ -128,6 +130,8 @@ class Stratify(Settings):
     """For the two long-tail kinds: the share whose labels are shuffled."""
     atypical_share: float = Field(0.2, ge=0, lt=1)
     """For the two long-tail kinds: the share that is atypical."""
+    by_class: bool = False
+    """For `frequency_noise`: take the shares from each class, so that all keep their sizes."""
     seed: NonNegativeInt = 0
     """Seeds the noise, the halves and the folds."""
 

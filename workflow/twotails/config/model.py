@@ -8,15 +8,17 @@ from pydantic import Field, PositiveInt, model_validator
 from twotails.config.base import Settings
 from twotails.errors import suggest
 
-BUILT_IN_MODELS = ("pretrained", "finetune", "small_cnn", "resnet9", "wide_resnet", "mlp")
-CONVOLUTIONAL = ("small_cnn", "resnet9", "wide_resnet")
+WIDE_RESNETS = ("wide_resnet", "paper_wide_resnet")
+CONVOLUTIONAL = ("small_cnn", "resnet9", "paper_resnet9", *WIDE_RESNETS)
+BUILT_IN_MODELS = ("pretrained", "finetune", *CONVOLUTIONAL, "mlp")
 FINETUNED_BACKBONE = "distilbert/distilbert-base-uncased"
 
 
 class Model(Settings):
     name: str = "pretrained"
     """`pretrained` (a small head on frozen embeddings), `finetune` (a whole text model),
-    `small_cnn`, `resnet9`, `wide_resnet`, `mlp`, or your own as `module:function`."""
+    `small_cnn`, `resnet9`, `wide_resnet`, `mlp`, or your own as `module:function`. The papers'
+    own variants are `paper_resnet9` and `paper_wide_resnet`."""
     backbone: str | None = None
     """A Hugging Face name or a folder. Unset: the default for the kind of data. With `mlp` or
     your own model, that model takes the backbone's embeddings."""
@@ -40,7 +42,7 @@ class Model(Settings):
             )
         if self.backbone and self.name in CONVOLUTIONAL:
             raise ValueError(f"`{self.name}` trains from scratch, so it takes no `backbone`")
-        if self.name == "wide_resnet" and self.depth and (self.depth < 10 or self.depth % 6 != 4):
+        if self.name in WIDE_RESNETS and self.depth and (self.depth < 10 or self.depth % 6 != 4):
             raise ValueError("the depth of `wide_resnet` must be 6n + 4, such as 10, 16, 22 or 28")
         return self
 

@@ -15,5 +15,12 @@ StudyName = Literal[
     "linear",
 ]
 DataName = Literal[
-    "digits", "cifar10", "cifar100", "mnist", "fashion_mnist", "sst2", "cifar10+mnist"
+    "digits",
+    "cifar10",
+    "cifar100",
+    "mnist",
+    "fashion_mnist",
+    "sst2",
+    "cifar10+mnist",
+    "paper_cifar10+mnist",
 ]

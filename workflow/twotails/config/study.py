@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from twotails.config.base import Settings
 from twotails.config.names import Scale, StudyName
@@ -12,6 +12,8 @@ from twotails.config.scores import Figures, Format
 class Linear(Settings):
     repeats: int = Field(20, ge=2)
     """Simulations, each with data of its own."""
+    seed: NonNegativeInt = 0
+    """Of the first simulation. The others take the numbers after it."""
     dimensions: PositiveInt = 2000
     """d, the length of an input."""
     signal_dimensions: PositiveInt = 25

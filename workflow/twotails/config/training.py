@@ -71,6 +71,8 @@ class Retrain(Training):
     """How often the `upweighted` variant holds each `rare` example."""
     removal_counts: list[PositiveInt] = []
     """For the `removal` study: retrain without so many examples, chosen in each of three ways."""
+    like_split_a: bool = False
+    """Train on the first half only, with the settings of `split_a`, and so until it is fitted."""
 
 
 class Cscores(Training):

@@ -54,6 +54,8 @@ class Packing:
     warnings: Sequence[str] = ()
     extremes: Sequence[str] = ()
     """The ids of inputs whose values are beyond belief."""
+    is_raw: bool = False
+    """Pixels reach the network from 0 to 1, and are not standardised."""
 
     def __len__(self) -> int:
         return len(self.ids) + len(self.test_ids)
@@ -73,7 +75,8 @@ class Packing:
         if self.extremes:
             notes["extremes"] = list(self.extremes)
         if self.kind == "pixels":
-            notes |= _channel_statistics(array[: len(self.ids)])
+            raw = {"mean": [0.0], "std": [255.0]}
+            notes |= raw if self.is_raw else _channel_statistics(array[: len(self.ids)])
         index = {
             "example_id": pd.concat([self.ids, self.test_ids], ignore_index=True),
             "is_test": np.arange(len(self)) >= len(self.ids),

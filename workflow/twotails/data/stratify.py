@@ -51,6 +51,11 @@ def _plant_long_tails(
             raise UserError(f"example {example!r} has no C-score, which `cscore_noise` needs.")
         order = order[np.argsort(rows["cscore"].to_numpy()[order], kind="stable")]
         rng.shuffle(order[atypical_count:])
+    elif settings.by_class:  # The classes take turns, so any stretch of the order holds them all.
+        turns = (
+            pd.Series(np.arange(len(rows))).groupby(rows["label"].to_numpy()[order]).rank(pct=True)
+        )
+        order = order[np.argsort(turns.to_numpy(), kind="stable")]
     atypical, noisy, typical = np.split(order, [atypical_count, atypical_count + noisy_count])
     if settings.kind == "frequency_noise":
         # Half as many, twice each, restore the size; an odd count leaves one without its copy.

@@ -8,6 +8,8 @@ from torch import nn
 from twotails.config.model import FINETUNED_BACKBONE, Model
 from twotails.models.custom import custom_model
 from twotails.models.mlp import mlp
+from twotails.models.paper_resnet9 import PaperResNet9
+from twotails.models.paper_wide_resnet import paper_wide_resnet
 from twotails.models.resnet9 import ResNet9
 from twotails.models.rows import Rows
 from twotails.models.small_cnn import small_cnn
@@ -33,6 +35,10 @@ def _construct(
             return ResNet9(shape[0], classes, **width)
         case "wide_resnet":
             return wide_resnet(shape[0], classes, **depth, **width)
+        case "paper_resnet9":
+            return PaperResNet9(shape[0], shape[1], classes, **width)
+        case "paper_wide_resnet":
+            return paper_wide_resnet(shape[0], classes, **depth, **width)
         case "mlp":
             return mlp(prod(shape), classes, **depth, **width)
         case "pretrained":

@@ -36,7 +36,8 @@ def feed(model: Model, inputs: DataAndTest, features: DataAndTest | None, thread
         side, channels = usual_shape(data)
         side = model.image_size or side
         read = partial(pixel_batches, side=side, channels=channels, threads=threads)
-        return packing(chain(read(data), read(test)), "pixels")
+        is_raw = model.name == "paper_resnet9"
+        return packing(chain(read(data), read(test)), "pixels", is_raw=is_raw)
     from twotails.models.tokens import Tokenizer  # transformers is slow to import.
 
     tokenizer = Tokenizer(modality.backbone_for(model), model.max_tokens)

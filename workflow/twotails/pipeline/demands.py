@@ -97,7 +97,7 @@ class Demands:
             needed += 8 * packed_bytes  # VoG's sums, as floats for each pixel.
         if work == "score":  # A copy of the embeddings, or the networks' own features.
             needed += 2 * packed_bytes if experiment.model.embeds else 27_000 * examples
-        is_large = experiment.model.name in ("finetune", "wide_resnet")
+        is_large = experiment.model.name in ("finetune", "wide_resnet", "paper_wide_resnet")
         return ceil(needed / 1e6) + LARGE_MODEL_MB * is_large
 
     def _examples_and_kind(self, experiment: Experiment) -> tuple[int, str]:

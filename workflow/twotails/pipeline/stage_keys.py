@@ -49,7 +49,7 @@ STAGES = {
     "weigh_labels": Stage(revision=2),
     "score_rarity": Stage(revision=5),
     "diagnose": Stage(("verdicts", "vog.target", *_REVIEW), revision=7),
-    "retrain": Stage((*_NETWORK, "retrain"), without=_WHICH_RETRAINING),
+    "retrain": Stage((*_NETWORK, "retrain", "split_a"), without=_WHICH_RETRAINING),
     "measure_proof": Stage(),
     "evaluate": Stage(),
     "compare_policies": Stage(),
@@ -60,8 +60,8 @@ STAGES = {
 }
 STUDY_STAGES = {
     "simulate_linear": Stage(("study.linear",)),
-    "conclude_study": Stage(("study", "experiments")),
-    "render_study": Stage(("study.name", "experiments", "scale", "is_made_up")),
+    "conclude_study": Stage(("study", "experiments"), revision=2),
+    "render_study": Stage(("study", "experiments", "scale", "is_made_up")),
 }
 
 

@@ -8,6 +8,7 @@ from twotails.models.rows import Rows
 from twotails.training.observers import predict
 from twotails.training.policies import NoAugmentation
 from twotails.training.run import Run
+from twotails.training.second_split import phase_trainer
 from twotails.training.trainer import Trainer
 
 
@@ -19,9 +20,19 @@ def retrain(
     for name, table in variants.items():
         version, state = rows.assigned(table), run.within(name)
         model = build_model(settings.model, version, seed=seed)
-        policy = NoAugmentation(version)
-        Trainer(model, version, settings.retrain, "retrain", seed, state, policy).train()
+        if settings.retrain.like_split_a:
+            which = {
+                "section": "split_a",
+                "seed": seed,
+                "trained_half": 0,
+                "checkpoint_every": None,
+            }
+            trainer, _ = phase_trainer(model, version, settings.split_a, state, **which)
+        else:
+            policy = NoAugmentation(version)
+            trainer = Trainer(model, version, settings.retrain, "retrain", seed, state, policy)
+        trainer.train()
         labels = predict(model, rows.test_rows(), settings.retrain.batch_size)
-        piece = {"variant": name, "rows": len(version), "example_id": test_ids}
+        piece = {"variant": name, "rows": len(trainer.rows), "example_id": test_ids}
         predictions.append(pd.DataFrame(piece | {"predicted_label": labels}))
     return pd.concat(predictions).assign(seed=seed)

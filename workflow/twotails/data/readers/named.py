@@ -1,5 +1,6 @@
 """Published data sets by name: where they lie, and the one that is made of two."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -7,13 +8,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from PIL import ImageOps
 
 from twotails.config.data import Data
 from twotails.data.readers.listing import Listing
 from twotails.errors import UserError
+from twotails.modalities.pictures import decode_image
 from twotails.store.paths import find_copy
 
 MERGED_CLASSES = 4
+PAPER_CLASSES = [["airplane", "horse", "dog", "frog"], ["4", "7", "5", "6"]]
+DIGIT_PADDING = 2  # From 28 pixels to CIFAR's 32.
 DEFAULT_LABELS = {"cifar100": "fine_label"}
 
 
@@ -32,25 +37,34 @@ def as_paths(settings: Data, data_dir: Path | None) -> list[Data]:
     ]
 
 
-def merge(photos: Listing, digits: Listing) -> Listing:
-    """The first four classes of each, paired in order. `subgroup` says where a row came from."""
+def merge(photos: Listing, digits: Listing, *, name: str | None) -> Listing:
+    """Four classes of each, paired in order. `subgroup` says where a row came from."""
+    is_published = name == "paper_cifar10+mnist"
     parts = {"cifar10": photos, "mnist": digits}
-    classes = [sorted(set(part.labelled()["label"]))[:MERGED_CLASSES] for part in parts.values()]
+    firsts = [sorted(set(part.labelled()["label"]))[:MERGED_CLASSES] for part in parts.values()]
+    classes = PAPER_CLASSES if is_published else firsts
     shared = [" or ".join(pair) for pair in zip(*classes, strict=True)]
     tables = [
         part.rows.assign(
-            example_id=f"{name}/" + part.rows["example_id"],
+            example_id=f"{source}/" + part.rows["example_id"],
             label=part.rows["label"].map(dict(zip(own, shared, strict=True))),
-            subgroup=name,
+            subgroup=source,
         )
-        for (name, part), own in zip(parts.items(), classes, strict=True)
+        for (source, part), own in zip(parts.items(), classes, strict=True)
     ]
     offset = len(photos.rows)
 
     def load(positions: np.ndarray) -> Iterator[Any]:
         yield from photos.load(positions[positions < offset])
-        yield from digits.load(positions[positions >= offset] - offset)
+        images = digits.load(positions[positions >= offset] - offset)
+        yield from map(_padded, images) if is_published else images
 
     rows = pd.concat(tables, ignore_index=True).dropna(subset="label").astype(object)
     layout = [f"CIFAR-10 and MNIST under {MERGED_CLASSES} shared labels"]
     return replace(photos, origin="CIFAR-10 with MNIST", rows=rows, load=load, layout=layout)
+
+
+def _padded(image: bytes | Path) -> bytes:
+    encoded = io.BytesIO()
+    ImageOps.expand(decode_image(image), DIGIT_PADDING).save(encoded, "PNG")
+    return encoded.getvalue()

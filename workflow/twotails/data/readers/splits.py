@@ -40,7 +40,7 @@ def open_splits(settings: Data, data_dir: Path | None = None) -> Splits:
         return parts[0]
     if settings.test:
         raise UserError(f"{settings.name!r} takes no `test`. Hold one out with `test_share`.")
-    return Splits(merge(*(part.data for part in parts)), [])
+    return Splits(merge(*(part.data for part in parts), name=settings.name), [])
 
 
 def _open(settings: Data) -> Splits:
