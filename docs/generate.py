@@ -51,7 +51,7 @@ PLACES = {
     "": [
         scores.VERDICTS, scores.CONFUSIONS, data.CONFLICTS, data.SKIPPED, scores.SCORES, scores.VOG,
         scores.POSTERIORS, scores.RARITY, scores.NEIGHBOURS, data.DUPLICATES, data.ASSIGNMENTS,
-        data.TRUTH, data.CSCORES, data.PACKED,
+        data.TRUTH, data.CSCORES, data.PACKED, studies.ACCURACY_BY_BORDER,
         test_set.LEAKS, test_set.TEST_VERDICTS, test_set.TEST_LABELS,
         shortcuts.SHORTCUTS, shortcuts.SHORTCUT_EXAMPLES, shortcuts.OTHER_COLUMNS,
     ],

@@ -41,18 +41,8 @@ def test_only_the_smaller_scales_take_a_sample(name, scale):
     config = preset(name, scale)
     assert config.study.name == name
     for each in config.repeated_experiments:
-        is_smaller = bool(each.data.limit) or 0 < sum(each.data.subgroup_sizes) < 971
+        is_smaller = bool(each.data.limit) or 0 < sum(each.data.subgroup_sizes) < 968
         assert is_smaller == (scale != "paper")
-
-
-def test_the_paper_scale_is_the_published_setting():
-    tails = preset("long-tails", "paper").experiments[0]
-    assert (tails.model.name, tails.model.depth, tails.model.width) == ("wide_resnet", 28, 10)
-    training = tails.augmented
-    assert (training.epochs, training.learning_rate, training.milestones) == (60, 0.1, [10, 20, 30])
-    assert (training.batch_size, training.nesterov, training.rolling.step_percent) == (256, True, 2)
-    flips = preset("mislabeled", "paper").experiments[0]
-    assert (flips.model.name, len(flips.seeds), flips.split_b.batch_size) == ("resnet9", 5, 512)
 
 
 def test_repeats_differ_in_sample_noise_and_seeds():

@@ -1,14 +1,22 @@
 """Every study, for real at smoke scale and as a dry run at the published one."""
 
+import os
 import re
+import shlex
+import signal
+import subprocess
 import sys
+import time
+from functools import partial
 from typing import get_args
 
 import pandas as pd
 import pytest
+import yaml
 
 from made_up import save_text_model
-from projects import ROOT, run, twotails
+from projects import ROOT, TWOTAILS, run, twotails
+from twotails.cli.study import HEADLINES
 from twotails.config.names import StudyName
 from twotails.data.downloads.stand_ins import make_stand_in
 from twotails.store.tables.data import CSCORES
@@ -19,36 +27,73 @@ pytestmark = pytest.mark.slow
 EXPECTED = {
     "long-tails": (
         {"test_accuracy", "vog_separation", "cscore_agreement"},
-        {"figure_2_frequency", "figure_2_cscore", "auroc_by_epoch"},
+        {"table_1", "figure_2_frequency", "figure_2_cscore", "auroc_by_epoch"},
     ),
     "mislabeled": ({"score_auroc", "group_times"}, {"histograms_cifar10", "histograms_mnist"}),
     "complex": ({"group_times"}, {"histograms"}),
-    "rare": ({"group_times"}, {"times_by_subgroup_size"}),
+    "rare": ({"group_times"}, {"histograms", "times_by_subgroup_size"}),
     "mnist-map": ({"group_times"}, {"plane", "corners"}),
     "sst2": ({"earliest_forgotten", "group_times"}, {"histograms"}),
-    "spurious": ({"background", "earliest_forgotten"}, {"background", "earliest_forgotten"}),
+    "spurious": (
+        {"background", "earliest_forgotten"},
+        {"background", "earliest_forgotten", "swapped_borders"},
+    ),
     "removal": ({"removal_accuracy"}, {"accuracy_by_count"}),
     "linear": ({"retention"}, {"retention"}),
 }
 
 
+LINE = "study {} --scale smoke --out 'my study' --set figures.dpi=30 --set study.figures.dpi=50"
+HEADLINES_LINE = LINE.format("headlines") + " --set data.cscore_column="
+LINEAR_LINE = "study linear --scale smoke --out 'my study'"
+# Drawing an experiment's own report is a third of its time, and these add no new kind of one.
+WITHOUT_REPORTS = ("complex", "mnist-map", "removal")
+
+
+def stop_once_there_is(pattern, folder, line):
+    """As `timeout -s INT` would. Gives the output."""
+    command = [TWOTAILS, *shlex.split(line)]
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    # Tests that run in the background of a script pass on an order to ignore the signal.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, cwd=folder, process_group=0, preexec_fn=heed, **streams
+    ) as process:
+        while process.poll() is None and not any(folder.glob(pattern)):
+            time.sleep(0.1)
+        os.killpg(process.pid, signal.SIGINT)
+        return process.communicate()[0]
+
+
 @pytest.fixture(scope="module")
-def smoke(tmp_path_factory):
+def headlines(tmp_path_factory):
+    """Three studies, in two pieces. Gives the outputs, and what the first piece had trained."""
+    folder = tmp_path_factory.mktemp("headlines")
+    first = stop_once_there_is("*/results/mislabeled-*/runs/*/*/*/.state-*", folder, HEADLINES_LINE)
+    results = folder / "my study/results"
+    trained = {file: file.stat().st_mtime_ns for file in results.rglob("test_predictions.parquet")}
+    return first, trained, twotails(folder, HEADLINES_LINE), results
+
+
+@pytest.fixture(scope="module")
+def smoke(tmp_path_factory, request):
     """Runs a study once, and gives its output and its results folder."""
     done = {}
 
     def study(name):
+        if name in HEADLINES:
+            return request.getfixturevalue("headlines")[2:]
         if name not in done:
             folder = tmp_path_factory.mktemp(name)
-            line = f"study {name} --scale smoke --out 'my study'"
+            line = LINEAR_LINE if name == "linear" else LINE.format(name)
             if name == "sst2":
                 line += f" --set model.backbone={save_text_model(folder / 'bert')}"
             if name == "complex":
                 for data in ("cifar10", "mnist"):
                     make_stand_in(data, folder / "copies")
                 line += " --data copies --set seeds=2"
-            if name == "long-tails":
-                line += " --set data.cscore_column="
+            if name in WITHOUT_REPORTS:
+                line += " -- --until render_study"
             done[name] = twotails(folder, line), folder / "my study/results"
         return done[name]
 
@@ -68,9 +113,50 @@ def test_a_study_leaves_claims_tables_figures_and_a_page(smoke, name):
     page = (results / name / "report.html").read_text()
     assert all(claim in page and claim in output for claim in claims["claim"])
     assert page.count("data:image/webp") == len(figures)
-    assert ("data is made up" in output) == (name not in ("complex", "linear"))
-    for link in re.findall(r'href="(\.\./[^"]+)"', page):
+    assert set(re.findall(r'id="figure-(\w+)"', page)) == figures
+    assert re.findall(r'href="#figure-(\w+)"', page) == claims["figure"].tolist()
+    assert set(claims["figure"]) <= figures
+    assert ("Two Long Tails" if name == "long-tails" else "Second-Split Forgetting") in page
+    for shown in (page, output):
+        assert "outcomes say nothing about the paper" in shown
+        assert ("data is made up" in shown) == (name not in ("complex", "linear"))
+    for link in re.findall(r'href="(\.\./[^"]+)"', page) * (name not in WITHOUT_REPORTS):
         assert (results / name / link).is_file()
+
+
+@pytest.mark.parametrize("name", get_args(StudyName))
+def test_the_docs_list_every_claim_and_no_other(smoke, name):
+    claims = pd.read_parquet(smoke(name)[1] / name / "tables/claims.parquet")
+    docs = (ROOT / "docs/results-studies.md").read_text()
+    section = docs.partition(f"## `{name}`")[2].partition("\n## ")[0]
+    listed = re.findall(r"^\| (.+?) \| .+ \| ((?:above|below) .+?) \|", section, re.M)
+    assert sorted(listed) == sorted(zip(claims["claim"], claims["holds_if"], strict=True))
+
+
+def test_the_page_shows_the_settings_that_ran(smoke):
+    page = (smoke("linear")[1] / "linear/report.html").read_text()
+    shown = dict(re.findall(r"<dt>(.+?)</dt><dd>(.+?)</dd>", page))
+    assert (shown["repeats"], shown["steps_b"]) == ("3", "2000")
+
+
+def test_the_headlines_come_most_telling_first_and_go_on_where_they_stopped(headlines):
+    first, trained, second, results = headlines
+    assert "The same command goes on from here" in first
+    assert "mislabeled at smoke scale" not in first
+    assert {file.parent.name for file in trained} == {"standard", "rolling"}
+    assert all(file.stat().st_mtime_ns == then for file, then in trained.items())
+    table_1 = pd.read_parquet(results / "long-tails/tables/test_accuracy.parquet")
+    rolling = table_1.query("data == 'C-score' and policy == 'rolling'")["accuracy"].item()
+    assert f"rolling {rolling:.1%} (published 78.7%)" in first
+    order = re.findall(r"^(Table 1|[\w-]+ at smoke scale)", second, re.M)
+    assert order == ["Table 1", *(f"{name} at smoke scale" for name in HEADLINES)]
+
+
+def test_the_published_removal_takes_examples_from_the_first_half(smoke):
+    folder = smoke("removal")[1] / "removal-flips"
+    half = (pd.read_parquet(folder / "assignments.parquet")["half"] == 0).sum()
+    retrained = pd.read_parquet(folder / "runs/removal/seed-0/count-20/retrained.parquet")
+    assert set(retrained["rows"]) == {half - 20}
 
 
 def test_a_claims_value_is_what_the_runs_recorded(smoke):
@@ -113,35 +199,28 @@ def test_without_published_cscores_the_estimated_ones_choose_the_atypical(smoke)
 
 def test_a_finished_study_is_not_run_again(smoke):
     folder = smoke("spurious")[1].parents[1]
-    line = "study spurious --scale smoke --out 'my study'"
-    assert "Nothing to be done" in twotails(folder, f"{line} -- -n")
+    assert "Nothing to be done" in twotails(folder, f"{LINE.format('spurious')} -- -n")
 
 
-@pytest.mark.parametrize(
-    ("name", "rule", "jobs"),
-    [
-        ("long-tails", "train_augmented", 21),
-        ("mislabeled", "finetune_split_b", 20),
-        ("complex", "finetune_split_b", 10),
-        ("rare", "finetune_split_b", 20),
-        ("mnist-map", "finetune_split_b", 10),
-        ("sst2", "finetune_split_b", 20),
-        ("spurious", "finetune_split_b", 10),
-        ("removal", "retrain_after_removal", 100),
-        ("linear", "simulate_linear", 1),
-    ],
-)
-def test_the_published_scale_passes_a_dry_run(tmp_path, name, rule, jobs):
+def test_the_published_scale_passes_a_dry_run(tmp_path):
+    """Of all the studies' experiments at once, since starting Snakemake is most of the time."""
+    presets = [ROOT / f"workflow/presets/{name}.yaml" for name in get_args(StudyName)]
+    everything = [
+        each for file in presets for each in yaml.safe_load(file.read_bytes())["experiments"]
+    ]
+    for each in everything:
+        each["repeats"] = min(each.get("repeats", 1), 2)
+    config = {"scale": "paper", "study": {"name": "spurious"}, "experiments": everything}
+    (tmp_path / "all.yaml").write_text(yaml.safe_dump(config))
     command = [sys.executable, "-m", "snakemake", "all", "-s", ROOT / "Snakefile", "-n"]
-    command += ["--config", "scale=paper", "--configfile", ROOT / f"workflow/presets/{name}.yaml"]
-    output = run(command, tmp_path)
-    assert re.search(rf"^{rule} +{jobs}$", output, re.M)
-    assert re.search(r"^render_study +1$", output, re.M)
+    output = run([*command, "--quiet", "rules", "--configfile", "all.yaml"], tmp_path)
+    jobs = {"train_augmented": 21, "finetune_split_b": 94, "retrain_after_removal": 100}
+    for rule, count in (jobs | {"render_study": 1}).items():
+        assert re.search(rf"^{rule} +{count}$", output, re.M)
 
 
 def test_a_small_run_cannot_pass_for_the_published_one(smoke):
-    folder = smoke("linear")[1].parents[1]
-    line = "study linear --scale smoke --out 'my study'"
+    folder, line = smoke("linear")[1].parents[1], LINEAR_LINE
     assert "--scale" in twotails(folder, f"{line} --set scale=paper", succeeds=False)
     output = twotails(folder, f"{line} --set device=cpu -- --config scale=paper", succeeds=False)
     assert "written at smoke scale" in output

@@ -26,6 +26,25 @@ rule simulate_linear:
         COMMAND
 
 
+rule swap_borders:
+    input:
+        unpack(plan.tables("packed", "assignments")),
+        unpack(study.fitted_networks),
+    output:
+        accuracies=paths.of("accuracy_by_border"),
+    log:
+        paths.log("swap_borders"),
+    conda:
+        CONDA
+    threads: demands.threads("vog")
+    resources:
+        **demands.resources("vog"),
+    params:
+        **stage("swap_borders"),
+    shell:
+        COMMAND
+
+
 rule conclude_study:
     input:
         evidence=study.evidence,

@@ -3,8 +3,6 @@
 from importlib import import_module
 from pathlib import Path
 
-import pandas as pd
-
 from twotails.config.experiment import StageSettings
 from twotails.errors import UserError
 from twotails.pipeline.stage import run_stage
@@ -29,15 +27,17 @@ def main(
     found = study.conclude(
         SIMULATION.read(simulation) if simulation else open_results(settings, tables.parents[1])
     )
-    if not found.claims:
+    judged = found.judge()
+    if judged.empty:
         raise UserError("these experiments test none of the study's claims. Start from its preset.")
-    judged = pd.DataFrame([claim.judge() for claim in found.claims])
+    notes = {CLAIMS: {"captions": [[each.name, each.caption] for each in found.exhibits]}}
     with atomic(tables) as draft:
         for table, rows in (found.tables | {CLAIMS: judged}).items():
             file = draft / f"{table.name}.parquet"
-            table.write(file, rows)
+            table.write(file, rows, notes.get(table))
             write_as_text(table.read(file), file)
-    save_figures(found.figures, figures, settings.study.figures)
+    drawn = {each.name: each.figure for each in found.exhibits}
+    save_figures(drawn, figures, settings.study.figures)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,8 @@ def _add_run_options(parser: argparse.ArgumentParser) -> None:
 
 def _add_study_options(study: argparse.ArgumentParser) -> None:
     add, names = study.add_argument, get_args(StudyName)
-    add("name", choices=names, metavar="NAME", help=", ".join(names))
+    all_in_turn = "; or headlines, for the papers' main results, the most telling first"
+    add("name", choices=[*names, "headlines"], metavar="NAME", help=", ".join(names) + all_in_turn)
     _add_run_options(study)
     add(
         "--scale",

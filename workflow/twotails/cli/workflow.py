@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,13 @@ HEADER = "# Written by the twotails command, which writes it anew on every run.\
 
 
 def run_workflow(
-    config: dict[str, Any], out: Path, *, cores: int | None, flags: list[str], slurm: bool = False
+    config: dict[str, Any],
+    out: Path,
+    *,
+    cores: int | None,
+    flags: list[str],
+    slurm: bool = False,
+    targets: Sequence[str] = ("all",),
 ) -> None:
     """Shows the stages' own lines. With `flags`, the user is driving, and sees Snakemake's too."""
     if sys.platform == "win32":  # The rules' commands are written for a POSIX shell.
@@ -38,7 +45,7 @@ def run_workflow(
         sys.executable,
         "-m",
         "snakemake",
-        "all",
+        *targets,
         "--snakefile",
         str(project_root() / "Snakefile"),
     ]

@@ -12,6 +12,7 @@ from twotails.store.stored import Stored
 
 LARGEST_AUTOMATIC_SIDE = 64
 ROWS_AT_ONCE = 256
+BORDER_SHARE = 1 / 8
 
 
 def to_pixels(source: ImageSource, *, side: int, channels: int) -> np.ndarray:
@@ -40,6 +41,14 @@ def usual_shape(inputs: Stored) -> tuple[int, int]:
                 sides.append(max(image.size))
                 is_grey &= Image.getmodebase(image.mode) == "L" and image.mode != "P"
     return int(np.clip(np.median(sides), 4, LARGEST_AUTOMATIC_SIDE)), 1 if is_grey else 3
+
+
+def border_of(height: int, width: int) -> np.ndarray:
+    """A mask of the outer eighth, which is mostly background."""
+    depth = max(1, round(BORDER_SHARE * min(height, width)))
+    is_border = np.ones((height, width), dtype=bool)
+    is_border[depth:-depth, depth:-depth] = False
+    return is_border
 
 
 def _sources(inputs: Stored) -> Iterator[list[ImageSource]]:

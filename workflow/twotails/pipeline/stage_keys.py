@@ -50,6 +50,7 @@ STAGES = {
     "score_rarity": Stage(revision=5),
     "diagnose": Stage(("verdicts", "vog.target", *_REVIEW), revision=7),
     "retrain": Stage((*_NETWORK, "retrain", "split_a"), without=_WHICH_RETRAINING),
+    "swap_borders": Stage(_NETWORK),
     "measure_proof": Stage(),
     "evaluate": Stage(),
     "compare_policies": Stage(),

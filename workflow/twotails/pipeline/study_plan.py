@@ -30,6 +30,12 @@ class StudyPlan:
     def simulation(self, wildcards: Any) -> list[str]:
         return [self.plan.paths_of(wildcards.study).simulation] * (wildcards.study == "linear")
 
+    def fitted_networks(self, wildcards: Any) -> dict[str, list[str]]:
+        paths = self.plan.paths_of(wildcards.experiment)
+        runs = split_runs(SPLIT_A, self.plan.experiments[wildcards.experiment])
+        manifests = [paths.run_table(run, "checkpoints") for run in runs]
+        return {"checkpoints": manifests, "weights": list(map(paths.weights, runs))}
+
     def evidence(self, wildcards: Any) -> list[str]:
         files = []
         for experiment in self.plan.config.repeated_experiments:
@@ -41,6 +47,8 @@ class StudyPlan:
                 for split in (SPLIT_A, SPLIT_B)
                 for run in split_runs(split, experiment)
             ]
+            if wildcards.study == "spurious" and experiment.second_split:
+                files.append(paths.of("accuracy_by_border"))
             files += [paths.table("detection")] * experiment.second_split
             files += [
                 file for file in self.plan.targets(experiment.name) if file.endswith(".parquet")

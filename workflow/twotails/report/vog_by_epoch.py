@@ -15,7 +15,7 @@ from twotails.report.style import COLOURS
 
 def sketch_ranks(epochs: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Evenly spaced quantiles of each stratum's ranks, which draw as all of them would."""
-    keys, levels = ["run", "target", "epoch", "stratum"], np.linspace(0.005, 0.995, 100)
+    keys, levels = ["run", "target", "seed", "epoch", "stratum"], np.linspace(0.005, 0.995, 100)
     sketches = [scored.groupby(keys)["rank"].quantile(levels).reset_index() for scored in epochs]
     return pd.concat(sketches, ignore_index=True) if sketches else pd.DataFrame()
 

@@ -1,6 +1,6 @@
 """A paper's claim, the statistic that tests it, and the rule that decides it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Any
@@ -50,11 +50,26 @@ class Claim:
         }
 
 
+@dataclass(frozen=True)
+class Exhibit:
+    """A figure, a caption that explains its marks, and the claims that it shows."""
+
+    name: str
+    figure: Figure
+    caption: str
+    claims: Sequence[Claim] = ()
+
+
 @dataclass
 class Findings:
-    claims: list[Claim] = field(default_factory=list)
+    exhibits: list[Exhibit] = field(default_factory=list)
     tables: dict[Table, pd.DataFrame] = field(default_factory=dict)
-    figures: dict[str, Figure] = field(default_factory=dict)
+
+    def judge(self) -> pd.DataFrame:
+        """The claims table."""
+        return pd.DataFrame(
+            claim.judge() | {"figure": each.name} for each in self.exhibits for claim in each.claims
+        )
 
 
 def auroc(higher: pd.Series, lower: pd.Series) -> float:

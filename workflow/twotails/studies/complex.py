@@ -4,8 +4,8 @@ import numpy as np
 
 from twotails.report.style import COLOURS
 from twotails.store.tables.studies import GROUP_TIMES
-from twotails.studies.claims import Claim, Findings
-from twotails.studies.figures import draw_histograms
+from twotails.studies.claims import Claim, Exhibit, Findings
+from twotails.studies.figures import HISTOGRAMS, draw_histograms
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import forgotten_sooner, group_times, learnt_later, share_forgotten
 
@@ -57,4 +57,6 @@ def conclude(experiments: list[Results]) -> Findings:
         ),
     ]
     tables = {GROUP_TIMES: group_times(runs, list(GROUPS))}
-    return Findings(claims, tables, {"histograms": draw_histograms(runs, GROUPS)})
+    return Findings(
+        [Exhibit("histograms", draw_histograms(runs, GROUPS), HISTOGRAMS, claims)], tables
+    )

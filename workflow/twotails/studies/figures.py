@@ -11,6 +11,12 @@ from twotails.report.time_map import mark_epochs, place_times
 from twotails.store.stored import Stored
 
 GALLERY_COLUMNS = 12
+HISTOGRAMS = (
+    "Each outline is one kind of example, and its height is the share of that kind with that time, "
+    "over all runs. Left: the epoch of split A from which an example is always predicted as "
+    "labelled. Right: the epoch of split B from which a learnt example never is. The last bar, "
+    "“never”, holds those that were not learnt, or not forgotten."
+)
 
 
 def draw_histograms(runs: pd.DataFrame, colours: dict) -> Figure:

@@ -6,9 +6,14 @@ from matplotlib.figure import Figure
 
 from twotails.report.style import COLOURS
 from twotails.store.tables.studies import RETENTION
-from twotails.studies.claims import Claim, Findings, mean_and_sd
+from twotails.studies.claims import Claim, Exhibit, Findings, mean_and_sd
 
 KINDS = ["typical", "complex", "rare", "mislabeled"]
+CAPTION = (
+    "Each line is the share of one kind of split A's examples that is still predicted as labelled, "
+    "with a band of two standard errors over the simulations. The upright line is the time of "
+    "Theorem 2, and the right edge stands for the endless training of Theorem 1."
+)
 
 
 def conclude(simulation: pd.DataFrame) -> Findings:
@@ -44,7 +49,7 @@ def conclude(simulation: pd.DataFrame) -> Findings:
     ]
     shown = simulation[simulation["step"].isin([0, middle, end])]
     tables = {RETENTION: mean_and_sd(shown, ["step", "kind"], "kept")}
-    return Findings(claims, tables, {"retention": _draw(simulation, middle)})
+    return Findings([Exhibit("retention", _draw(simulation, middle), CAPTION, claims)], tables)
 
 
 def _draw(simulation: pd.DataFrame, middle: int) -> Figure:

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 
 from twotails.config.study import Linear
 from twotails.errors import UserError
@@ -13,7 +12,7 @@ RECORDED_STEPS = 60
 
 def simulate(settings: Linear, repeat: int) -> pd.DataFrame:
     """Rows of the simulation table: train on split A, go on with split B, and watch A."""
-    rng = np.random.default_rng(derive_seed(repeat, "linear"))
+    rng = np.random.default_rng(derive_seed(settings.seed + repeat, "linear"))
     a, kinds = draw_split(settings, rng, has_rare=True)
     b, _ = draw_split(settings, rng, has_rare=False)
     weights = descend(np.zeros(settings.dimensions), a, settings.learning_rate, settings.steps_a)
@@ -64,5 +63,7 @@ def descend(weights: np.ndarray, signed: np.ndarray, rate: float, steps: int) ->
         return weights
     products, margins, mix = signed @ signed.T, signed @ weights, np.zeros(len(signed))
     for _ in range(steps):
-        mix += rate * softmax(-margins - products @ mix)
+        now = margins + products @ mix
+        losses = np.exp(now.min() - now)  # All scaled alike, so that they cannot underflow.
+        mix += losses * (rate / losses.sum())
     return weights + mix @ signed

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import pandas as pd
-import seaborn as sns
-from matplotlib.figure import Figure
 
 from twotails.evaluation.measures import vog_by_stratum
 from twotails.report.vog_by_epoch import draw_vog_by_epoch, sketch_ranks
@@ -14,10 +12,17 @@ from twotails.store.tables.evaluation import ACCURACY, SEPARATION
 from twotails.store.tables.scores import VOG
 from twotails.store.tables.studies import CSCORE_AGREEMENT, TEST_ACCURACY, VOG_SEPARATION
 from twotails.store.tables.table import Table
-from twotails.studies.claims import Claim, Findings, mean_and_sd
+from twotails.studies.claims import Claim, Exhibit, Findings, mean_and_sd
+from twotails.studies.long_tails_figures import (
+    ACCURACY_CAPTION,
+    POLICIES,
+    RANKS_CAPTION,
+    SEPARATION_CAPTION,
+    draw_accuracy,
+    draw_separation,
+)
 from twotails.studies.results import Results
 
-POLICIES = ["none", "standard", "rolling"]
 DATA_SETS = {"frequency_noise": "Frequency", "cscore_noise": "C-score", "none": "clean"}
 # Table 1, and the baseline of section 2.3.
 PUBLISHED = {
@@ -35,33 +40,98 @@ def conclude(experiments: list[Results]) -> Findings:
     table_1["published"] = [
         PUBLISHED.get(row.data, {}).get(row.policy) for row in table_1.itertuples()
     ]
-    found = Findings(
-        [*_accuracy_claims(accuracy), *_separation_claims(last)],
-        {
-            TEST_ACCURACY: table_1,
-            VOG_SEPARATION: mean_and_sd(last, ["data", "target", "policy"], "auroc"),
-        },
-    )
-    for each in experiments:
-        ranks = sketch_ranks(
-            vog_by_stratum(each.stored(VOG), each.read(ASSIGNMENTS), each.read(TRUTH))
-        )
+    by_policy = mean_and_sd(last, ["data", "target", "policy"], "auroc")
+    found = Findings(tables={TEST_ACCURACY: table_1, VOG_SEPARATION: by_policy})
+    if not accuracy.empty:
+        figure, claims = draw_accuracy(table_1), [*_accuracy_claims(accuracy)]
+        found.exhibits.append(Exhibit("table_1", figure, ACCURACY_CAPTION, claims))
+    if not separation.empty:
+        figure, claims = draw_separation(separation), [*separation_claims(last)]
+        found.exhibits.append(Exhibit("auroc_by_epoch", figure, SEPARATION_CAPTION, claims))
+    for title in dict.fromkeys(each.title for each in experiments):
+        repeats = [each for each in experiments if each.title == title]
+        ranks = pd.concat(_ranks(each) for each in repeats)
         if not ranks.empty:
-            found.figures[f"figure_2_{each.title}"] = draw_vog_by_epoch(ranks)
+            figure = draw_vog_by_epoch(ranks.reset_index(drop=True))
+            claims = rank_claims(ranks, _data_of(repeats[0]))
+            found.exhibits.append(Exhibit(f"figure_2_{title}", figure, RANKS_CAPTION, claims))
+    for each in experiments:
         if each.settings.estimates_cscores:
             notes, count = each.stored(CSCORES).notes, len(each.stored(CSCORES))
             row = {"examples": count, "spearman": notes["spearman_with_published"]}
             found.tables[CSCORE_AGREEMENT] = pd.DataFrame([row | {"rounds": notes["rounds"]}])
-    if not separation.empty:
-        found.figures["auroc_by_epoch"] = _draw_separation(separation)
     return found
 
 
-def _gather(experiments: list[Results], table: Table) -> pd.DataFrame:
-    pieces = [
-        each.read(table).assign(data=DATA_SETS.get(each.settings.stratify.kind, each.title))
-        for each in experiments
+def separation_claims(last: pd.DataFrame) -> Iterator[Claim]:
+    """On the VoG of the loss, which is what the authors' script takes, but for one claim."""
+    on_top = "With standard augmentation, noisy examples rank above atypical ones"
+    statistic = "AUROC of VoG at the last epoch"
+    # An AUROC below 0.5 is no separation, so a rise from 0.3 to 0.4 gains nothing.
+    of_loss = last[last["target"] == "loss"]
+    floored = of_loss.assign(auroc=of_loss["auroc"].clip(lower=0.5))
+    for data, rows in of_loss.groupby("data", sort=False):
+        aurocs = _by_seed(rows, "policy", "auroc", POLICIES)
+        yield Claim(f"{on_top} ({data})", statistic, aurocs["standard"], above=0.5)
+        aurocs = aurocs.clip(lower=0.5)
+        for worse, better in [*pairwise(POLICIES), ("none", "rolling")]:
+            yield Claim(
+                f"{better.capitalize()} augmentation separates them more than {worse} ({data})",
+                "AUROC gained",
+                aurocs[better] - aurocs[worse],
+                above=0,
+            )
+    aurocs = _by_seed(floored, "data", "auroc", ["C-score", "Frequency"])
+    yield Claim(
+        "C-score separates better than Frequency",
+        "AUROC gained, over the policies",
+        aurocs["C-score"] - aurocs["Frequency"],
+        above=0,
+    )
+    as_printed = last.query("target == 'logit' and data == 'C-score' and policy == 'standard'")
+    yield Claim(
+        "By equation 3 as printed, noisy examples rank above atypical ones (C-score)",
+        "AUROC of the logit's VoG at the last epoch, with standard augmentation",
+        as_printed["auroc"],
+        above=0.5,
+    )
+
+
+def rank_claims(ranks: pd.DataFrame, data: str) -> list[Claim]:
+    shown = ranks.query("run == 'standard' and target == 'loss'")
+    medians = shown.groupby(["stratum", "seed", "epoch"])["rank"].median()
+    if "atypical" not in medians:
+        return []
+    # One checkpoint has no variance, so ranks begin with the second.
+    atypical, noisy = (medians[each].unstack().iloc[:, 1:] for each in ("atypical", "noisy"))
+    if atypical.empty:
+        return []
+    return [
+        Claim(
+            f"Atypical ranks fall over training ({data})",
+            "Change in their median VoG rank, with standard augmentation",
+            atypical.iloc[:, -1] - atypical.iloc[:, 0],
+            below=0,
+        ),
+        Claim(
+            f"Noisy ranks stay on top ({data})",
+            "Their median VoG rank at the last epoch, with standard augmentation",
+            noisy.iloc[:, -1],
+            above=0.75,
+        ),
     ]
+
+
+def _ranks(each: Results) -> pd.DataFrame:
+    return sketch_ranks(vog_by_stratum(each.stored(VOG), each.read(ASSIGNMENTS), each.read(TRUTH)))
+
+
+def _data_of(experiment: Results) -> str:
+    return DATA_SETS.get(experiment.settings.stratify.kind, experiment.title)
+
+
+def _gather(experiments: list[Results], table: Table) -> pd.DataFrame:
+    pieces = [each.read(table).assign(data=_data_of(each)) for each in experiments]
     in_order = {"key": lambda names: names.map(POLICIES.index), "kind": "stable"}
     return pd.concat([rows.sort_values("policy", **in_order) for rows in pieces], ignore_index=True)
 
@@ -80,50 +150,3 @@ def _accuracy_claims(accuracy: pd.DataFrame) -> Iterator[Claim]:
                 points[better] - points[worse],
                 above=0,
             )
-
-
-def _separation_claims(last: pd.DataFrame) -> Iterator[Claim]:
-    for target, of_target in last.groupby("target", sort=False):
-        for data, rows in of_target.groupby("data", sort=False):
-            aurocs, where = _by_seed(rows, "policy", "auroc", POLICIES), f"({data}, {target})"
-            yield Claim(
-                f"With standard augmentation, noisy examples rank above atypical ones {where}",
-                "AUROC of VoG at the last epoch",
-                aurocs["standard"],
-                above=0.5,
-            )
-            for worse, better in pairwise(POLICIES):
-                yield Claim(
-                    f"{better.capitalize()} augmentation separates them more than {worse} {where}",
-                    "AUROC gained",
-                    aurocs[better] - aurocs[worse],
-                    above=0,
-                )
-        aurocs = _by_seed(of_target, "data", "auroc", ["C-score", "Frequency"])
-        yield Claim(
-            f"C-score separates better than Frequency ({target})",
-            "AUROC gained, over the policies",
-            aurocs["C-score"] - aurocs["Frequency"],
-            above=0,
-        )
-
-
-def _draw_separation(separation: pd.DataFrame) -> Figure:
-    # One checkpoint has no variance, so its ranks are all tied.
-    is_first = separation["epoch"] == separation["epoch"].min()
-    grid = sns.relplot(
-        separation if is_first.all() else separation[~is_first],
-        kind="line",
-        x="epoch",
-        y="auroc",
-        hue="policy",
-        style="policy",
-        palette=dict(zip(POLICIES, sns.color_palette("colorblind"), strict=False)),
-        col="data",
-        row="target",
-        errorbar="sd",
-        height=3,
-        aspect=1.35,
-    )
-    grid.refline(y=0.5, color="0.6", linewidth=0.8).set_titles("{col_name}; target: {row_name}")
-    return grid.set_axis_labels("Epoch", "AUROC, noisy > atypical").figure

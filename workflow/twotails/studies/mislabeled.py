@@ -7,10 +7,10 @@ from twotails.evaluation.measures import SUSPECT_DIRECTION
 from twotails.report.style import COLOURS
 from twotails.store.tables.evaluation import DETECTION
 from twotails.store.tables.studies import GROUP_TIMES, SCORE_AUROC
-from twotails.studies.claims import Claim, Findings, auroc, mean_and_sd
-from twotails.studies.figures import draw_histograms
+from twotails.studies.claims import Claim, Exhibit, Findings, auroc, mean_and_sd
+from twotails.studies.figures import HISTOGRAMS, draw_histograms
 from twotails.studies.results import Results, all_runs
-from twotails.studies.times import forgotten_sooner, group_times, learnt_later
+from twotails.studies.times import each_run, forgotten_sooner, group_times, learnt_later
 
 GROUPS = {"clean": COLOURS["typical"], "mislabeled": COLOURS["mislabeled"]}
 
@@ -21,7 +21,7 @@ def conclude(experiments: list[Results]) -> Findings:
     for data, runs in everything.groupby("data", sort=False):
         late = learnt_later(runs[runs["is_learnt"]], "mislabeled", than="clean")
         soon = forgotten_sooner(runs, "mislabeled", than="clean")
-        found.claims += [
+        claims = [
             Claim(
                 f"Mislabeled examples are learnt late ({data})",
                 "AUROC of learning time, mislabeled against clean",
@@ -29,19 +29,26 @@ def conclude(experiments: list[Results]) -> Findings:
                 above=0.5,
             ),
             Claim(
-                f"Forgetting time separates them strongly from the clean ({data})",
+                f"Many clean examples are learnt late too ({data})",
+                "Share of the clean that is learnt no earlier than the median flip",
+                each_run(runs, _clean_learnt_late),
+                above=0.1,
+            ),
+            Claim(
+                f"Forgetting time separates the mislabeled strongly from the clean ({data})",
                 "AUROC of forgetting time",
                 soon,
                 above=0.8,
             ),
             Claim(
                 f"It does so better than learning time ({data})",
-                "The difference of those two",
+                "AUROC of forgetting time, less that of learning time",
                 soon - late,
                 above=0,
             ),
         ]
-        found.figures[f"histograms_{data}"] = draw_histograms(runs, GROUPS)
+        figure = draw_histograms(runs, GROUPS)
+        found.exhibits.append(Exhibit(f"histograms_{data}", figure, HISTOGRAMS, claims))
         times.append(group_times(runs, list(GROUPS)))
         times[-1]["group"] += f" ({data})"
     found.tables = {
@@ -49,6 +56,11 @@ def conclude(experiments: list[Results]) -> Findings:
         GROUP_TIMES: pd.concat(times),
     }
     return found
+
+
+def _clean_learnt_late(run: pd.DataFrame) -> float:
+    flips, clean = (run.loc[run["group"] == g, "learning_rank"] for g in ("mislabeled", "clean"))
+    return np.nan if flips.empty else (clean >= flips.median()).mean()
 
 
 def _every_score(experiments: list[Results], runs: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from twotails.report.style import COLOURS
 from twotails.report.time_map import draw_plane
 from twotails.store.tables.data import INPUTS
 from twotails.store.tables.studies import GROUP_TIMES
-from twotails.studies.claims import Claim, Findings, auroc
+from twotails.studies.claims import Claim, Exhibit, Findings, auroc
 from twotails.studies.figures import draw_rows_of_images
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import each_run, earliest_forgotten_first, group_times
@@ -23,6 +23,15 @@ CORNERS = {
     SUSPECT: COLOURS["mislabeled"],
     UNLEARNT: COLOURS["undetermined"],
 }
+PLANE = (
+    "Each dot is a digit, at its mean times over the seeds and moved slightly so that dots do not "
+    "hide each other. Its colour is its corner, where late means about the last tenth. The margins "
+    "show how each corner is spread over that axis."
+)
+GALLERY = (
+    "Digits from each corner of the plane, under their labels: the most confident of each class, "
+    "the latest learnt of those never forgotten, and the earliest forgotten."
+)
 
 
 def conclude(experiments: list[Results]) -> Findings:
@@ -60,11 +69,11 @@ def conclude(experiments: list[Results]) -> Findings:
     corners = {name.capitalize(): order[order["group"] == name] for name, order in orders.items()}
     # Otherwise the easiest digit fills the row.
     corners[TYPICAL.capitalize()] = corners[TYPICAL.capitalize()].drop_duplicates("label")
-    figures = {
-        "plane": draw_plane(scores, "group", CORNERS),
-        "corners": draw_rows_of_images(corners, first.stored(INPUTS)),
-    }
-    return Findings(claims, {GROUP_TIMES: group_times(runs, list(CORNERS))}, figures)
+    exhibits = [
+        Exhibit("plane", draw_plane(scores, "group", CORNERS), PLANE, claims),
+        Exhibit("corners", draw_rows_of_images(corners, first.stored(INPUTS)), GALLERY),
+    ]
+    return Findings(exhibits, {GROUP_TIMES: group_times(runs, list(CORNERS))})
 
 
 def _with_corners(scores: pd.DataFrame) -> pd.DataFrame:

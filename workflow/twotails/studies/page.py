@@ -6,12 +6,18 @@ import pandas as pd
 
 from twotails.config.base import Settings
 from twotails.config.experiment import StageSettings
+from twotails.report.page.about_run import flatten
 from twotails.report.page.document import render_static
 from twotails.report.page.figures import embed_pngs
-from twotails.report.page.overview import flatten
-from twotails.store.tables.studies import SHOWN
+from twotails.store.tables.studies import CLAIMS, SHOWN
 
-MADE_UP = "The data is made up, so these outcomes say nothing about the papers."
+LONG_TAILS = "A Tale of Two Long Tails", "D'souza, Nussbaum, Agarwal and Hooker, 2021"
+SECOND_SPLIT = (
+    "Characterizing Datapoints via Second-Split Forgetting",
+    "Maini, Garg, Lipton and Kolter, 2022",
+)
+SMOKE = "A smoke run only shows that the study runs. Its outcomes say nothing about the paper."
+MADE_UP = "The data is made up."
 
 
 def render_page(settings: StageSettings, claims: pd.DataFrame, tables: Path, figures: Path) -> str:
@@ -24,14 +30,16 @@ def render_page(settings: StageSettings, claims: pd.DataFrame, tables: Path, fig
     sections: dict[str, Settings] = {
         each.name: each for each in settings.experiments if each.repeats
     }
+    images, captions = embed_pngs(figures), CLAIMS.notes(tables / "claims.parquet")["captions"]
     facts = {
         "title": settings.study.name,
         "scale": settings.scale,
-        "warning": MADE_UP * settings.is_made_up,
+        "paper": LONG_TAILS if settings.study.name == "long-tails" else SECOND_SPLIT,
+        "warning": _warning(settings),
         "tally": _tally(claims),
         "claims": claims.to_dict("records"),
         "tables": {heading: table.to_dict("split") for heading, table in shown.items()},
-        "figures": embed_pngs(figures),
+        "figures": {name: (images[name], text) for name, text in captions if name in images},
         "audits": [each.name for each in audits if each.second_split],
         "settings": {
             name: dict(flatten(section.model_dump(mode="json")))
@@ -47,9 +55,14 @@ def summarise(settings: StageSettings, claims: pd.DataFrame, folder: Path) -> st
         f"{claim.outcome:>13}  {claim.claim}: {claim.value:.3f}, and should be {claim.holds_if}"
         for claim in claims.itertuples()
     ]
-    lines += [f"Warning: {MADE_UP}"] * settings.is_made_up
+    if warning := _warning(settings):
+        lines.append(f"Warning: {warning}")
     lines.append(f"Results are in {folder}: open report.html, or read tables/claims.md.")
     return "\n  ".join(lines) + "\n"
+
+
+def _warning(settings: StageSettings) -> str:
+    return f"{SMOKE} {MADE_UP * settings.is_made_up}".strip() * (settings.scale == "smoke")
 
 
 def _tally(claims: pd.DataFrame) -> str:

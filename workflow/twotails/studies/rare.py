@@ -1,5 +1,6 @@
 """Learning and forgetting by the size of an example's subgroup."""
 
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
@@ -8,23 +9,52 @@ from twotails.errors import UserError
 from twotails.report.style import COLOURS
 from twotails.store.tables.data import EXAMPLES
 from twotails.store.tables.studies import GROUP_TIMES
-from twotails.studies.claims import Claim, Findings
+from twotails.studies.claims import Claim, Exhibit, Findings
+from twotails.studies.figures import HISTOGRAMS, draw_histograms
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import forgotten_sooner, group_times, learnt_later
 
+HISTOGRAM_NOTE = "Rare is the smallest subgroups, and common the largest. "
+BY_SIZE = (
+    "Each dot is the mean over the learnt, rightly labelled examples in subgroups of that size, "
+    "and its bar one standard deviation over the orderings. The dashed line is the mean over the "
+    "learnt flips."
+)
+RARE, COMMON, MISLABELED = "rare", "common", "mislabeled"
+KINDS = {COMMON: COLOURS["typical"], RARE: COLOURS[RARE], MISLABELED: COLOURS[MISLABELED]}
+
 
 def conclude(experiments: list[Results]) -> Findings:
-    # The two kinds share their orderings, so pooling them would count each twice.
-    plain = [each for each in experiments if not each.has_flips] or experiments
-    flipped = [each for each in experiments if each.has_flips] or experiments
-    runs, with_flips = (
-        pd.concat(map(_with_sizes, some), ignore_index=True) for some in (plain, flipped)
+    # Experiments with and without flips share their orderings, which must not count twice.
+    chosen = [each for each in experiments if each.has_flips] or experiments
+    by_seed = pd.concat(map(_with_sizes, chosen), ignore_index=True)
+    names = [_name(size) for size in sorted(by_seed["size"].unique())]
+    # An ordering's seeds share its sample, so together they are one run.
+    runs = by_seed.assign(run=by_seed["ordering"])
+    runs["group"] = runs["group"].replace({names[0]: RARE, names[-1]: COMMON})
+    histograms = draw_histograms(runs[runs["group"].isin(KINDS)], KINDS)
+    exhibits = [
+        Exhibit("histograms", histograms, HISTOGRAM_NOTE + HISTOGRAMS, [central_claim(runs)]),
+        Exhibit("times_by_subgroup_size", _draw(runs), BY_SIZE, _claims_on_size(runs)),
+    ]
+    return Findings(exhibits, {GROUP_TIMES: group_times(by_seed, [*names, MISLABELED])})
+
+
+def central_claim(runs: pd.DataFrame) -> Claim:
+    """Learning time gets credit for parting the two in either direction."""
+    by_learning = learnt_later(runs[runs["is_learnt"]], MISLABELED, than=RARE)
+    return Claim(
+        "Learning time confounds rare with mislabeled examples, and forgetting time parts them",
+        "AUROC of forgetting time less that of learning time, mislabeled against the rarest",
+        forgotten_sooner(runs, MISLABELED, than=RARE) - np.maximum(by_learning, 1 - by_learning),
+        above=0,
     )
-    sizes = sorted(runs["size"].unique())
-    rare, common = _name(sizes[0]), _name(sizes[-1])
-    learnt = runs[runs["is_learnt"]]
-    late, soon = learnt_later(learnt, rare, than=common), forgotten_sooner(runs, rare, than=common)
-    claims = [
+
+
+def _claims_on_size(runs: pd.DataFrame) -> list[Claim]:
+    late = learnt_later(runs[runs["is_learnt"]], RARE, than=COMMON)
+    soon = forgotten_sooner(runs, RARE, than=COMMON)
+    return [
         Claim(
             "Rare examples are learnt late",
             "AUROC of learning time, smallest against largest subgroups",
@@ -34,7 +64,7 @@ def conclude(experiments: list[Results]) -> Findings:
         Claim(
             "Rare examples are forgotten late",
             "AUROC of forgetting time, mislabeled against smallest subgroups",
-            forgotten_sooner(with_flips, "mislabeled", than=rare),
+            forgotten_sooner(runs, MISLABELED, than=RARE),
             above=0.5,
         ),
         Claim(
@@ -46,13 +76,11 @@ def conclude(experiments: list[Results]) -> Findings:
         ),
         Claim(
             "It depends on the size less than learning time does",
-            "Distance from 0.5 of the first AUROC, less that of the third",
+            "Distance from 0.5 of learning time's AUROC, less that of forgetting time's",
             abs(late - 0.5) - abs(soon - 0.5),
             above=0,
         ),
     ]
-    tables = {GROUP_TIMES: group_times(with_flips, [*map(_name, sizes), "mislabeled"])}
-    return Findings(claims, tables, {"times_by_subgroup_size": _draw(with_flips)})
 
 
 def _name(size: int) -> str:
@@ -69,7 +97,8 @@ def _with_sizes(experiment: Results) -> pd.DataFrame:
     places = counts.groupby("label").rank(method="first", ascending=False).astype(int) - 1
     sizes = examples.join(places.map(dealt.__getitem__).rename("size"), on=["label", "subgroup"])
     runs = all_runs([experiment]).merge(sizes[["example_id", "size"]])
-    return runs.assign(group=runs["size"].map(_name).mask(runs["is_mislabeled"], "mislabeled"))
+    groups = runs["size"].map(_name).mask(runs["is_mislabeled"], MISLABELED)
+    return runs.assign(group=groups, ordering=experiment.settings.name)
 
 
 def _draw(runs: pd.DataFrame) -> Figure:

@@ -13,12 +13,16 @@ from twotails.store.paths import removal_runs
 from twotails.store.tables.data import EXAMPLES
 from twotails.store.tables.runs import RETRAINED
 from twotails.store.tables.studies import REMOVAL_ACCURACY
-from twotails.studies.claims import Claim, Findings, mean_and_sd
+from twotails.studies.claims import Claim, Exhibit, Findings, mean_and_sd
 from twotails.studies.results import Results
 
 FORGOTTEN, LEARNT, RANDOM, NOTHING = "earliest forgotten", "latest learnt", "random", "nothing"
 WAYS = {FORGOTTEN: COLOURS["mislabeled"], LEARNT: COLOURS["complex"], RANDOM: COLOURS["typical"]}
 SMALL_SHARE = 0.1
+CAPTION = (
+    "Each line is one way of choosing the examples to remove, and each mark the mean test accuracy "
+    "of networks trained afresh without them. Bands are one standard deviation over the seeds."
+)
 
 
 def conclude(experiments: list[Results]) -> Findings:
@@ -49,7 +53,8 @@ def conclude(experiments: list[Results]) -> Findings:
             ),
         ]
     table = mean_and_sd(everything, ["data", "removed", "count"], "accuracy")
-    return Findings(claims, {REMOVAL_ACCURACY: table}, {"accuracy_by_count": _draw(everything)})
+    exhibit = Exhibit("accuracy_by_count", _draw(everything), CAPTION, claims)
+    return Findings([exhibit], {REMOVAL_ACCURACY: table})
 
 
 def _accuracies(experiment: Results) -> pd.DataFrame:
@@ -66,7 +71,7 @@ def _accuracies(experiment: Results) -> pd.DataFrame:
         piece = is_right.groupby(ways.rename("removed")).mean().rename("accuracy").reset_index()
         pieces.append(piece.assign(run=f"{name}/{notes['seed']}", count=notes["count"]))
     table = pd.concat(pieces).assign(data=experiment.title)
-    examples = len(experiment.stored(EXAMPLES))
+    examples = len(experiment.stored(EXAMPLES)) / (2 if retrain.like_split_a else 1)
     return table.assign(is_small=table["count"] <= SMALL_SHARE * examples)
 
 

@@ -6,21 +6,38 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from PIL import Image
 
+from twotails.data.pixels import border_of
 from twotails.errors import UserError
 from twotails.modalities.pictures import decode_image, image_source
 from twotails.report.contents import read_contents
 from twotails.report.style import COLOURS
 from twotails.store.tables.data import ASSIGNMENTS, INPUTS
-from twotails.store.tables.studies import BACKGROUND, EARLIEST_FORGOTTEN
-from twotails.studies.claims import Claim, Findings, auroc, mean_and_sd
+from twotails.store.tables.studies import (
+    ACCURACY_BY_BORDER,
+    BACKGROUND,
+    BORDERS,
+    EARLIEST_FORGOTTEN,
+)
+from twotails.studies.claims import Claim, Exhibit, Findings, auroc, mean_and_sd
 from twotails.studies.figures import draw_rows_of_images
 from twotails.studies.results import Results, all_runs
 from twotails.studies.sst2 import list_earliest
 from twotails.studies.times import each_run, earliest_forgotten_first
 
 EARLIEST_SHARE = 0.02
-BORDER_SHARE = 1 / 8
 EARLIEST, REST = "earliest forgotten", "the rest"
+GALLERY = (
+    "The images that split B made the network forget first, and a random sample of each class."
+)
+COLOUR = (
+    "The mean colour of each image's outer eighth: green to the left, and blue to the right. A box "
+    "holds the middle half of the images of all runs, with the median as its line, and its "
+    "whiskers reach up to 1.5 box lengths. The earliest forgotten are 2% of each class."
+)
+SWAPS = (
+    "Each line is one seed: the accuracy of split A's networks on images that they have not seen, "
+    "as they are and with their outer eighth taken from another image."
+)
 
 
 def conclude(experiments: list[Results]) -> Findings:
@@ -53,20 +70,37 @@ def conclude(experiments: list[Results]) -> Findings:
         BACKGROUND: mean_and_sd(means, ["label", "group"], "blueness"),
         EARLIEST_FORGOTTEN: list_earliest(first),
     }
-    figures = {
-        "earliest_forgotten": draw_rows_of_images(rows, first.stored(INPUTS)),
-        "background": _draw(runs),
-    }
-    return Findings(claims, tables, figures)
+    exhibits = [
+        Exhibit("background", _draw(runs), COLOUR, claims),
+        Exhibit("earliest_forgotten", draw_rows_of_images(rows, first.stored(INPUTS)), GALLERY),
+    ]
+    swaps = pd.concat(
+        each.read(ACCURACY_BY_BORDER).assign(name=each.settings.name) for each in experiments
+    )
+    return Findings(exhibits + ([] if swaps.empty else [_swapped_borders(swaps)]), tables)
+
+
+def _swapped_borders(swaps: pd.DataFrame) -> Exhibit:
+    points = 100 * swaps.pivot_table("accuracy", ["name", "seed"], "border")[BORDERS]
+    _, same_class, other_class = (points[border] for border in BORDERS)
+    claim = Claim(
+        "The network uses the background",
+        "Points of accuracy lost with a border from the other class, against one from its own",
+        same_class - other_class,
+        above=0,
+    )
+    figure = Figure((6, 3), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(BORDERS, points.T.to_numpy(), marker="o", color=COLOURS["typical"])
+    axes.set(xlabel="The image's border", ylabel="Held-out accuracy (%)", xmargin=0.15)
+    sns.despine(figure)
+    return Exhibit("swapped_borders", figure, SWAPS, [claim])
 
 
 def blueness(image: Image.Image) -> float:
     """Blue less green, from -1 to 1, averaged over the border, which is mostly background."""
     pixels = np.asarray(image.convert("RGB"), dtype=np.float32)
-    width = max(1, round(BORDER_SHARE * min(image.size)))
-    is_border = np.ones(pixels.shape[:2], dtype=bool)
-    is_border[width:-width, width:-width] = False
-    _, green, blue = pixels[is_border].mean(axis=0)
+    _, green, blue = pixels[border_of(image.height, image.width)].mean(axis=0)
     return float(blue - green) / 255
 
 

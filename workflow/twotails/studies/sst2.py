@@ -6,8 +6,8 @@ import pandas as pd
 from twotails.report.contents import read_contents
 from twotails.store.tables.data import INPUTS
 from twotails.store.tables.studies import EARLIEST_FORGOTTEN, GROUP_TIMES
-from twotails.studies.claims import Claim, Findings
-from twotails.studies.figures import draw_histograms
+from twotails.studies.claims import Claim, Exhibit, Findings
+from twotails.studies.figures import HISTOGRAMS, draw_histograms
 from twotails.studies.mislabeled import GROUPS
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import each_run, earliest_forgotten_first, forgotten_sooner, group_times
@@ -38,7 +38,9 @@ def conclude(experiments: list[Results]) -> Findings:
         EARLIEST_FORGOTTEN: list_earliest(as_it_is),
         GROUP_TIMES: group_times(runs, [*GROUPS]),
     }
-    return Findings(claims, tables, {"histograms": draw_histograms(runs, GROUPS)})
+    return Findings(
+        [Exhibit("histograms", draw_histograms(runs, GROUPS), HISTOGRAMS, claims)], tables
+    )
 
 
 def list_earliest(experiment: Results) -> pd.DataFrame:

@@ -45,7 +45,7 @@ def used_settings(given: dict[str, Any], *, kind: str, has_proof: bool) -> dict[
         "model.max_tokens": "max_tokens" in MODALITIES[kind].settings,
     }
     unused = tuple(start for start, used in is_used.items() if not used)
-    flat = dict(_flatten(given))
+    flat = dict(flatten(given))
     return {k: value for k, value in flat.items() if not k.startswith(unused) and _counts(k, flat)}
 
 
@@ -53,7 +53,7 @@ def changed_settings(used: dict[str, Any], given: dict[str, Any]) -> dict[str, A
     """The defaults of training depend on the model, so choosing one is a single change."""
     recipe = Experiment.model_validate({"model": given["model"]}).model_dump(mode="json")
     plain = Experiment().model_dump(mode="json")
-    defaults = dict(_flatten(recipe | {"model": plain["model"]}))
+    defaults = dict(flatten(recipe | {"model": plain["model"]}))
     return {key: value for key, value in used.items() if value != defaults.get(key)}
 
 
@@ -65,9 +65,9 @@ def _counts(key: str, settings: dict[str, Any]) -> bool:
     return settings.get(f"{section}.{other}") == wanted
 
 
-def _flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(section: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in section.items():
         if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
+            yield from flatten(value, f"{prefix}{key}.")
         elif value not in (None, []):
             yield prefix + key, value

@@ -5,6 +5,7 @@ from twotails.store.tables.columns import (
     EXAMPLE_ID,
     INTEGER,
     TEXT,
+    added,
     column,
     declare,
     optional,
@@ -24,6 +25,7 @@ CLAIMS = declare(
     optional("high", DOUBLE, "Its other end"),
     column("runs", INTEGER, "The runs in which the statistic is defined"),
     column("outcome", TEXT, "`holds`, `does not hold` or `inconclusive`"),
+    added(optional("figure", TEXT, "The one in `figures/` that shows it"), version=2),
 )
 
 TEST_ACCURACY = declare(
@@ -84,6 +86,15 @@ BACKGROUND = declare(
     column("group", TEXT, "`earliest forgotten` or `the rest`"),
     column("blueness", DOUBLE, "Blue less green on the image's border, -1 to 1; mean over runs"),
     _SD,
+)
+
+BORDERS = ["its own", "from its class", "from another class"]
+ACCURACY_BY_BORDER = declare(
+    "accuracy_by_border",
+    column("seed", INTEGER, "Of a network that split A fitted; only `spurious` has this table"),
+    column("half", INTEGER, "The half that it was trained on"),
+    column("border", TEXT, "The image's outer eighth: " + ", ".join(f"`{b}`" for b in BORDERS)),
+    column("accuracy", DOUBLE, "On up to 1,000 images of the other half"),
 )
 
 REMOVAL_ACCURACY = declare(
