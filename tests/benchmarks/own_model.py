@@ -2,7 +2,7 @@
 
 envs/run python tests/benchmarks/own_model.py --data DIR --out DIR [CASE ...]
 
-DIR holds cifar10/, sst2/ and noisy_ag_news/. Finished recordings are reused.
+DIR holds cifar10/, sst2/, noisy_ag_news/ and hausa_news/. Probabilities and recordings are reused.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, f1_score
 from sklearn.model_selection import cross_val_predict
@@ -25,6 +26,7 @@ from twotails.api.reading import read
 from twotails.models.features import Shard, features_of
 from twotails.store.embedding_cache import EmbeddingCache
 
+C_VALUES = (1, 10)
 RUNS = {
     "cnn-random1": partial(
         runs.cnn_on_cifar, column="human_random1", rows=range(10_000, 15_000), epochs=15
@@ -64,24 +66,48 @@ def embed(inputs, labels):
     return features / np.linalg.norm(features, axis=1, keepdims=True)
 
 
-def cifar10(data, column, rows=range(3_000, 10_000)):
+def cifar10(data, column, rows):
     table = pq.read_table(sorted(data.glob("cifar10/train*"))).slice(rows.start, len(rows))
     labels = table[column].to_numpy()
     return embed(table["img"], labels), labels, table["label"].to_numpy()
 
 
-def sst2(data, share):
-    table = runs.read_sst2(data, range(10_000))
+def sst2(data, share, rows, describe):
+    table = runs.read_sst2(data, rows)
     truth = table["label"].to_numpy()
-    return embed(table["sentence"], truth), runs.flip(truth, share), truth
+    return describe(table["sentence"], truth), runs.flip(truth, share), truth
 
 
-EMBEDDED = {
-    "cifar10-aggregate": partial(cifar10, column="human_aggregate"),
-    "cifar10-random1": partial(cifar10, column="human_random1"),
-    "sst2-flips-10": partial(sst2, share=0.1),
-    "sst2-flips-20": partial(sst2, share=0.2),
+def noisy_texts(data, name):
+    table = pd.read_parquet(data / name / "train.parquet")
+    labels, truth = (table[column].to_numpy(dtype=str) for column in ("label", "true_label"))
+    classes = np.union1d(labels, truth)
+    return embed(table["text"], labels), classes.searchsorted(labels), classes.searchsorted(truth)
+
+
+FIRST, LATER, SST2 = range(3_000), range(40_000, 41_200), range(50_000, 53_000)
+WORDS = {"rows": range(30_000), "describe": TfidfVectorizer().fit_transform}
+HELD_OUT = {
+    "cifar10-aggregate": partial(cifar10, column="human_aggregate", rows=FIRST),
+    "cifar10-random1": partial(cifar10, column="human_random1", rows=FIRST),
+    "cifar10-aggregate-later": partial(cifar10, column="human_aggregate", rows=LATER),
+    "cifar10-random1-later": partial(cifar10, column="human_random1", rows=LATER),
+    "sst2-flips-10": partial(sst2, share=0.1, rows=SST2, describe=embed),
+    "sst2-flips-20": partial(sst2, share=0.2, rows=SST2, describe=embed),
+    "sst2-words-flips-10": partial(sst2, share=0.1, **WORDS),
+    "news": partial(noisy_texts, name="noisy_ag_news"),
+    "hausa": partial(noisy_texts, name="hausa_news"),
 }
+
+
+def cross_validate(name, data, file):
+    """Five-fold probabilities for each of `C_VALUES`, the labels, and which of them are wrong."""
+    if not file.exists():
+        features, labels, truth = HELD_OUT[name](data)
+        predict = partial(cross_val_predict, X=features, y=labels, cv=5, method="predict_proba")
+        tables = [predict(LogisticRegression(C=c, max_iter=1000)) for c in C_VALUES]
+        np.savez(file, tables=tables, labels=labels, is_wrong=labels != truth)
+    return np.load(file).values()
 
 
 def measure(result, is_wrong):
@@ -94,10 +120,7 @@ def measure(result, is_wrong):
     }
 
 
-def against_cleanlab(features, labels, truth, c):
-    """Both get the same five-fold probabilities."""
-    model, is_wrong = LogisticRegression(C=c, max_iter=1000), labels != truth
-    probabilities = cross_val_predict(model, features, labels, cv=5, method="predict_proba")
+def against_cleanlab(probabilities, labels, is_wrong):
     result = twotails.audit(labels=labels, probabilities=probabilities, progress=False)
     rankings = (
         -get_label_quality_scores(labels, probabilities, method=method)
@@ -121,17 +144,19 @@ def against_area_under_margin(recorder, is_wrong, added):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help=f"default: {', '.join([*EMBEDDED, *RUNS])}")
+    parser.add_argument("cases", nargs="*", help=f"default: {', '.join([*HELD_OUT, *RUNS])}")
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
     given = parser.parse_args()
+    given.out.mkdir(parents=True, exist_ok=True)
     held_out, recorded = {}, {}
-    for name in given.cases or [*EMBEDDED, *RUNS]:
+    for name in given.cases or [*HELD_OUT, *RUNS]:
         if name in RUNS:
             recorded[name] = against_area_under_margin(*record(name, given.data, given.out / name))
         else:
-            case = EMBEDDED[name](given.data)
-            held_out |= {f"{name}, C={c}": against_cleanlab(*case, c) for c in (1, 10)}
+            tables, *case = cross_validate(name, given.data, given.out / f"{name}.npz")
+            for c, table in zip(C_VALUES, tables, strict=True):
+                held_out[f"{name}, C={c}"] = against_cleanlab(table, *case)
     for figures in filter(None, (held_out, recorded)):
         print(pd.DataFrame(figures).T.to_markdown(floatfmt=".3f"), end="\n\n")
 
