@@ -103,6 +103,18 @@ def test_a_stated_order_stands_and_in_sample_is_noticed():
     assert "in-sample" not in swapped.summary
 
 
+@pytest.mark.parametrize("own", ["probabilities", "recorder"])
+def test_a_model_that_knows_the_labels_by_heart_gives_no_all_clear(own):
+    memorised, recorder = LOGITS + 9 * np.eye(3)[LABELS], twotails.Recorder(LABELS)
+    recorder.update(range(360), memorised)
+    given = {own: recorder if own == "recorder" else softmax(memorised, axis=1)}
+    result = audit(labels=LABELS, **given)
+    assert result.notes["noise_rate_interval"][1] > IS_WRONG.mean()
+    assert "by heart" in result.summary
+    if own == "recorder":
+        assert f1(audit(labels=LABELS, probabilities=PROBABILITIES, **given)) > 0.9
+
+
 def test_a_recording_finds_labels_that_its_model_memorised(tmp_path):
     result = audit(recorder=memorise(twotails.Recorder(LABELS), np.arange(350), 12))
     seen, unseen = result.verdicts[:350], result.verdicts[350:]

@@ -20,7 +20,7 @@ from twotails.dynamics.own.recorder import Recorder
 from twotails.dynamics.own.saving import storable
 from twotails.dynamics.own.splits import confidence_curves, find_membership, score_times
 from twotails.dynamics.own.testimony import hear
-from twotails.dynamics.own.warnings import warn_of_gaps
+from twotails.dynamics.own.warnings import STARTED_LATE, warn_of_gaps
 from twotails.errors import UserError
 from twotails.store.stored import hold
 from twotails.store.tables.data import EXAMPLES
@@ -68,6 +68,8 @@ def _read(
         cells = [_as_number(cell) for cell in cells] if numbers.notna().all() else cells
     if recorder:
         given = _from_recorder(recorder, examples["label"], rows, len(cells))
+    if given.is_memorised and (has_data or probabilities is not None):
+        given = replace(given, recorded=None, is_memorised=False)  # It would outweigh them.
     if probabilities is None:
         return given
 
@@ -86,7 +88,7 @@ def _read(
             return replace(given, warnings=[*warnings, f"{in_sample[0]} They were left out."])
         warnings += in_sample
     held_out = opinion.take(slice(None), _column_of_each_class(examples["label"], own))
-    return replace(given, held_out=held_out, warnings=warnings)
+    return replace(given, held_out=held_out, warnings=warnings, is_memorised=bool(in_sample))
 
 
 def _as_number(cell: Any) -> Any:
@@ -159,10 +161,12 @@ def _from_recorder(recorder: Recorder, labels: pd.Series, rows: np.ndarray, coun
             f"{name_some(recorder.classes[to] for to in better)}. Record again, with "
             "`Recorder(labels, classes=[...])` in the model's order."
         )
+    is_memorised = (testimony.unseen.margins[rows[is_recorded]] <= 0).mean() < checked.HARDLY_ANY
     return Given(
         recorded=testimony.take(rows, columns),
         is_recorded=is_recorded,
         times=score_times(recording, membership).iloc[rows].reset_index(drop=True),
         curves=[curve[:, rows] for curve in confidence_curves(recording, membership)],
-        warnings=warn_of_gaps(recording, membership),
+        warnings=warn_of_gaps(recording, membership) + ([STARTED_LATE] if is_memorised else []),
+        is_memorised=bool(is_memorised),
     )

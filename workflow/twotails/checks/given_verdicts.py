@@ -67,7 +67,26 @@ def _weigh(examples: pd.DataFrame, given: Given) -> tuple[pd.DataFrame, pd.DataF
         is_contradicted=False,
         doubt="it was never recorded",
     )
-    return pd.concat([seen.set_index(rows), unseen[seen.columns]]).sort_index(), confusions, notes
+    posteriors = pd.concat([seen.set_index(rows), unseen[seen.columns]]).sort_index()
+    return posteriors, confusions, notes | _open_end(notes, given.is_memorised, len(classes))
+
+
+def _open_end(notes: Notes, is_memorised: bool, classes: int) -> Notes:
+    """Where the model leaves the share of wrong labels open, and why."""
+    if is_memorised and notes["noise_rate"] is not None:
+        low, high = notes["noise_rate_interval"]
+        return {
+            "noise_rate_interval": [low, max(high, 1 - 1 / classes)],
+            "is_lower_bound": True,
+            "lower_bound_reason": "Your model seems to know the labels by heart, right or wrong.",
+        }
+    if not notes.get("is_lower_bound"):
+        return {}
+    reason = (
+        f"Your model contradicts {notes['disagreement']:.1%} of the labels, and labels alone "
+        "cannot show how many of those are its own mistakes, or which errors it has learnt."
+    )
+    return {"lower_bound_reason": reason}
 
 
 def _explain(table: pd.DataFrame, given: Given) -> pd.DataFrame:
@@ -76,6 +95,7 @@ def _explain(table: pd.DataFrame, given: Given) -> pd.DataFrame:
     is_unwatched = table["never_forgotten_share"].isna()
     rules = [
         ("mislabeled", "your model points to another class", table["verdict"] == "mislabeled"),
+        ("undetermined", "your model doubts its label, but not surely", table["is_doubted"]),
         ("typical", "your model agrees with its label", is_typical & table["learning_rank"].isna()),
         ("typical", "learnt in good time", is_typical & is_unwatched),
         (

@@ -30,12 +30,15 @@ class Given:
     curves: list[np.ndarray] = field(default_factory=list)
     """The label's probability while it is learnt and forgotten, of shape (epochs, examples)."""
     warnings: list[str] = field(default_factory=list)
+    is_memorised: bool = False
+    """Whether the model seems to know the labels by heart, so that its agreement shows nothing."""
 
     def take(self, rows: np.ndarray, classes: np.ndarray) -> "Given":
-        """Only the opinions."""
+        """Only the opinions, and what they are worth."""
         return Given(
             self.held_out and self.held_out.take(rows, classes),
             self.recorded and self.recorded.take(rows, classes),
+            is_memorised=self.is_memorised,
         )
 
 

@@ -6,6 +6,10 @@ from twotails.dynamics.own.recording import Recording
 from twotails.dynamics.own.splits import Membership
 
 MANY_MISSED = 0.2
+STARTED_LATE = (
+    "The recorded model agrees with nearly every label from its first epoch on, so it looks as if "
+    "it had trained on them before, and its agreement is no evidence. Record from the first step."
+)
 
 
 def warn_of_gaps(recording: Recording, membership: Membership) -> list[str]:
