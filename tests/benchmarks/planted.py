@@ -1,21 +1,32 @@
 """Real data with something planted in it: copies in the test set, or a cue that follows a class."""
 
+import argparse
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
-from cases import CIFAR10
 from PIL import Image, ImageEnhance, ImageOps
+
+from twotails.api.options import settings_of
+from twotails.api.reading import read
+from twotails.api.stages import Stages
+from twotails.checks.spaces import unit_features
+from twotails.store.embedding_cache import EmbeddingCache
+
+LATER_IMAGES = range(40_000, 41_200)
 
 
 def texts(data, name, rows=None):
-    return pd.read_parquet(data / name / "train.parquet").iloc[rows or slice(None)]
+    table = pd.read_parquet(data / name / "train.parquet").sample(frac=1, random_state=1)
+    return table.iloc[rows or slice(None)].reset_index(drop=True)
 
 
 def cifar10(data, rows):
     """With the crowd's labels as `crowd`."""
-    table = pq.read_table(data / CIFAR10).slice(rows.start, len(rows)).to_pandas()
+    shards = pq.ParquetDataset(sorted(data.glob("cifar10/train-*.parquet")))
+    table = shards.read(["img", "label", "human_random1"]).take(list(rows)).to_pandas()
     names = np.array(
         ["airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck"]
     )
@@ -91,3 +102,32 @@ def with_word(text, word="indeed"):
 
 def with_frame(content, colour="red"):
     return encoded(ImageOps.expand(ImageOps.crop(opened(content), 2), 2, colour))
+
+
+def prepared(data, test=None):
+    """An audit's stages, up to the training."""
+    reading = read(data, "label", test, {})
+    stages = Stages(settings_of(reading.config.experiments[0], reading.config), reading.shelf, 1)
+    stages.prepare(EmbeddingCache(reading.config.cache_folder))
+    stages.deal()
+    return stages
+
+
+def embeddings(shelf):
+    """Of the data, and of the test set."""
+    packed = shelf.require("packed")
+    return np.split(
+        unit_features(packed, packed.index["position"].to_numpy()), [len(shelf["inputs"])]
+    )
+
+
+def run(parts, description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"default: {', '.join(parts)}")
+    parser.add_argument("--data", type=Path, required=True)
+    given = parser.parse_args()
+    for name in given.parts or parts:
+        for figures in parts[name](given.data):
+            print(
+                name, *(f"{key}: {value}" for key, value in figures.items()), sep="\n  ", flush=True
+            )

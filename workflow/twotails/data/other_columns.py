@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from twotails.data.readers.exported import added_by_export
 from twotails.data.readers.labels import spell
 from twotails.data.readers.names import (
     MODEL_OUTPUT_WORDS,
@@ -22,7 +23,6 @@ JUDGEMENT_WORDS = {
     *(*TRUTH_WORDS, *MODEL_OUTPUT_WORDS),
     *("answer", "cscore", "annotator", "rater", "vote", "verdict", "mislabeled"),
 }
-EXPORTED = ("change", "change_reason", "sample_weight")
 # Where an example came from. Such a column is no copy of the label even if it follows it exactly.
 ORIGIN_WORDS = {
     *("source", "origin", "site", "hospital", "lab", "centre", "center", "batch", "vendor"),
@@ -35,6 +35,8 @@ def read_other_columns(
     sheet: Sheet, unused: list[str], rows: pd.DataFrame
 ) -> Iterator[pd.DataFrame]:
     """A piece of the table for each column. `rows` are examples, indexed by place in `sheet`."""
+    exported = {"sample_weight", *added_by_export(sheet.columns)}
+    unused = [name for name in unused if name not in exported]
     wanted = (n for n in unused if _are_short(sheet.sample[n]) and not _names_a_judgement(n))
     if not (names := list(islice(wanted, MOST_COLUMNS))):
         return
@@ -90,4 +92,4 @@ def _are_short(cells: Sequence[Any]) -> bool:
 
 
 def _names_a_judgement(name: str) -> bool:
-    return name in EXPORTED or is_label_name(name) or mentions(name, JUDGEMENT_WORDS)
+    return is_label_name(name) or mentions(name, JUDGEMENT_WORDS)
