@@ -57,7 +57,9 @@ def wrong_labels(data):
     )
     for column in ("crowd", "label"):
         asked = test[["image"]].assign(label=test[column])
-        found = twotails.audit(train, test=asked, retrain={"enabled": False}, progress=False)
+        found = twotails.audit(
+            train, test=asked, seeds=1, retrain={"enabled": False}, progress=False
+        )
         is_flagged = found.table("test_verdicts")["verdict"] == "mislabeled"
         is_wrong = asked["label"] != test["label"]
         yield {
@@ -69,7 +71,7 @@ def wrong_labels(data):
 
 
 def cost(data, sizes=(10_000, 100_000)):
-    """CPU seconds, with a test set of a tenth. The images repeat, and the embeddings are made up."""
+    """CPU seconds, with a test set of a tenth. Images repeat, and embeddings are made up."""
     images, rng = cifar10(data, range(11_000)), np.random.default_rng(0)
     for size in sizes:
         # Bytes after the end of an image make it another file.

@@ -34,7 +34,7 @@ def snli(data):
 
 def backgrounds(data):
     table = cifar10(data, [*range(1500, 3000), *LATER_IMAGES]).drop(columns="crowd")
-    found = twotails.audit(table, progress=False).findings.query("kind == 'shortcut'")
+    found = twotails.audit(table, seeds=1, progress=False).findings.query("kind == 'shortcut'")
     for row in found[found["label"].isin(["horse", "airplane"])].itertuples():
         yield {f"{row.finding_id} of {len(found)}": row.description}
 
@@ -54,7 +54,6 @@ def planted_cues(data):
     )
     cases = [
         ("banking77", banking, "text", "indeed"),
-        ("news", news, "text", "indeed"),
         ("news", news, "source", "source = forum"),
         ("cifar10", cifar10(data, LATER_IMAGES).drop(columns="crowd"), "image", "border = red"),
     ]
@@ -86,20 +85,17 @@ def weights(data):
         has_cue = rng.random(len(table)) < np.where(table.index < held, 0.5, share)
         table = plant(table, column, has_cue).assign(has_cue=has_cue)
         test, train = table[:held], table[held:].reset_index(drop=True)
-        others = train["label"].map(
-            dict(zip(*[train["label"].unique()[::way] for way in (1, -1)], strict=True))
-        )
+        others = np.where(train["label"] == train["label"].min(), *np.unique(train["label"])[::-1])
         for flips in (0, 0.1):
             given = train.assign(label=train["label"].mask(rng.random(len(train)) < flips, others))
-            yield {"case": f"{cue}, {len(train)} rows, {flips:.0%} flipped"} | compare(
-                given, test, cue
-            )
+            case = f"{cue}, {len(train)} rows, {flips:.0%} flipped"
+            yield {"case": case} | compare(given, test, cue)
 
 
 def compare(train, test, cue):
     given, asked = (rows.drop(columns="has_cue") for rows in (train, test))
-    found = twotails.audit(given, test=asked, retrain={"enabled": False}, progress=False)
-    seen, unseen = embeddings(found._shelf)
+    found = twotails.audit(given, seeds=1, progress=False)
+    seen, unseen = embeddings(prepared(given, asked).shelf)
 
     def worst(labels, weights=None):
         model = LogisticRegression(C=10, max_iter=1000).fit(seen, labels, weights)
@@ -115,7 +111,6 @@ def compare(train, test, cue):
         "exported, with no offset": worst(found.export()["label"]),
         "exported, with the weights": after,
         "true groups, balanced": best,
-        "gap closed": f"{(after - before) / (best - before):.0%}",
     }
 
 

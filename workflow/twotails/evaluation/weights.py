@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 LIGHTEST, HEAVIEST = 0.02, 20
 RARE_GROUP_SHARE = 0.1
@@ -27,5 +26,5 @@ def offsetting_weights(
             wanted = sizes[labels] * np.where(has_cue, has_cue.mean(), 1 - has_cue.mean())
             weights *= wanted / np.bincount(cells, weights)[cells]
         weights = weights.clip(LIGHTEST, HEAVIEST)
-        weights /= pd.Series(weights).groupby(labels).transform("mean").to_numpy()
+        weights *= sizes[labels] / np.bincount(labels, weights)[labels]
     return weights

@@ -24,6 +24,7 @@ class Policy:
     acts: bool
     drops: bool = False
     cut: float | None = None
+    spared: frozenset[str] = frozenset()
 
 
 def is_suspect(verdicts: pd.DataFrame, cut: float | None) -> pd.Series:
@@ -40,6 +41,7 @@ def plan_changes(
     table["new_label"] = table["label"]
     decided = table.index.isin(list(decisions))
     chosen = is_suspect(table, policy.cut) & ~decided & policy.acts
+    chosen &= ~table.index.isin(policy.spared)
     if merges:
         chosen &= table["rival_label"].replace(merges) != table["label"].replace(merges)
     if policy.drops:

@@ -1,25 +1,27 @@
 """The weights of an export that offsets some findings, and whether they are worth using."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from twotails.checks.probe import MOST_FITTED
+from twotails.checks.probe import MOST_FITTED, probe
 from twotails.checks.spaces import unit_features
 from twotails.data.labels import encode
-from twotails.data.packing import Packed
+from twotails.data.packed_file import open_packed
 from twotails.errors import UserError, suggest
 from twotails.evaluation.weights import offsetting_weights
 from twotails.evaluation.worst_group import SMALLEST_GROUP, compare, held_out_guesses
-from twotails.review.export.changes import DROPPED
+from twotails.review.export.changes import DROPPED, is_suspect
+from twotails.store.paths import Paths
 from twotails.store.shelf import Shelf
 
 FOLDS = 5
 
 
 class Offset:
-    def __init__(self, shelf: Shelf, finding_ids: Sequence[str]) -> None:
+    def __init__(self, shelf: Shelf, finding_ids: Sequence[str], results: Path | None) -> None:
         findings = shelf.get("findings").read().set_index("finding_id")
         findings = findings[findings["kind"].isin(["shortcut", "rare_group"])]
         for name in finding_ids:
@@ -31,7 +33,13 @@ class Offset:
         chosen = findings.loc[list(dict.fromkeys(finding_ids))]
         roles, members = shelf.get("shortcut_examples").read(), shelf.get("finding_members").read()
         carriers = roles[roles["role"] != "lacks"]
-        self.shelf, self.cues, self.rare_groups = shelf, [], []
+        self.packed = (
+            open_packed(Paths(str(results)).packed) if results else shelf.require("packed")
+        )
+        dealt = shelf.read("assignments").drop_duplicates("example_id").set_index("example_id")
+        self.folds = dealt["fold"] % FOLDS
+        self.cues: list[tuple[str, pd.Series]] = []
+        self.rare_groups: list[pd.Series] = []
         for name, finding in chosen.iterrows():
             if finding["kind"] == "shortcut":
                 is_its = carriers["rank"] == int(name.removeprefix("shortcut-"))
@@ -39,17 +47,39 @@ class Offset:
             else:
                 self.rare_groups.append(members.loc[members["finding_id"] == name, "example_id"])
 
-    def weigh(self, changes: pd.DataFrame, packed: Packed) -> tuple[pd.Series, str]:
+    def acquit(self, verdicts: pd.DataFrame, cut: float | None) -> frozenset[str]:
+        """The suspects whose label a model accepts once the cues are offset.
+
+        To relabel these would take away the very examples that the weights rest on.
+        """
+        rows = self._audited(verdicts.set_index("example_id"))
+        labels, classes = encode(rows["label"])
+        is_asked = is_suspect(rows, cut).to_numpy()
+        if self.packed.kind != "features" or not self.cues or len(set(is_asked)) < 2:
+            return frozenset()
+        seen = np.random.default_rng(0).permutation(np.flatnonzero(~is_asked))[:MOST_FITTED]
+        taught, asked = rows.index[seen], rows.index[is_asked]
+        weights = self._weights(taught, labels[seen])
+        features, unseen = self._features(taught), self._features(asked)
+        guesses = probe(features, labels[seen], weights, unseen, len(classes)).argmax(axis=1)
+        return frozenset(asked[guesses == labels[is_asked]])
+
+    def weigh(self, changes: pd.DataFrame, acquitted: frozenset[str]) -> tuple[pd.Series, str]:
         """By example id, for the labels as they are exported; and what to tell the user."""
-        is_audited = changes.index.isin(self.shelf.read("assignments")["example_id"])
-        rows = changes[is_audited & (changes["change"] != DROPPED)]
+        rows = self._audited(changes[changes["change"] != DROPPED])
         labels = encode(rows["new_label"])[0]
-        cues = [rows.index.isin(ids) for _, ids in self.cues]
-        rare_groups = [rows.index.isin(ids) for ids in self.rare_groups]
-        weights = offsetting_weights(labels, cues, rare_groups)
-        return pd.Series(weights, rows.index), self._try(
-            rows.assign(code=labels, weight=weights), packed
-        )
+        rows = rows.assign(code=labels, weight=self._weights(rows.index, labels))
+        return rows["weight"], self._try(rows, acquitted)
+
+    def _audited(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[rows.index.isin(self.folds.index)]
+
+    def _features(self, ids: pd.Index) -> np.ndarray:
+        return unit_features(self.packed, self.packed.positions(ids))
+
+    def _weights(self, ids: pd.Index, labels: np.ndarray) -> np.ndarray:
+        cues = [ids.isin(carriers) for _, carriers in self.cues]
+        return offsetting_weights(labels, cues, [ids.isin(each) for each in self.rare_groups])
 
     def _groups(self, rows: pd.DataFrame) -> Iterator[np.ndarray]:
         for label, ids in self.cues:
@@ -60,22 +90,20 @@ class Offset:
         for ids in self.rare_groups:
             yield from (rows.index.isin(ids), ~rows.index.isin(ids))
 
-    def _try(self, rows: pd.DataFrame, packed: Packed) -> str:
+    def _try(self, rows: pd.DataFrame, acquitted: frozenset[str]) -> str:
         unproven = (
             "The weights are written, but could not be tried: {}. Try them before you use them."
         )
-        if packed.kind != "features":
+        if self.packed.kind != "features":
             return unproven.format("this audit's model has no embeddings")
         rows = rows.sample(min(len(rows), MOST_FITTED), random_state=0)
-        groups = [group for group in self._groups(rows) if group.sum() >= SMALLEST_GROUP]
-        dealt = self.shelf.read("assignments").set_index("example_id")["fold"]
-        folds = dealt.loc[rows.index].to_numpy() % FOLDS
+        is_fair = ~rows.index.isin(acquitted)  # The weights chose those, and would be flattered.
+        groups = [group & is_fair for group in self._groups(rows)]
+        groups = [group for group in groups if group.sum() >= SMALLEST_GROUP]
+        folds = self.folds.loc[rows.index].to_numpy()
         if len(groups) < 2 or len(set(folds)) < 2:
             return unproven.format("there are too few independent examples")
-        features, labels = (
-            unit_features(packed, packed.positions(rows.index)),
-            rows["code"].to_numpy(),
-        )
+        features, labels = self._features(rows.index), rows["code"].to_numpy()
         both = np.ones(len(rows)), rows["weight"].to_numpy()
         guesses = np.array([held_out_guesses(features, labels, each, folds) for each in both])
         trial = compare(guesses == labels, groups)

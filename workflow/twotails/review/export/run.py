@@ -1,11 +1,10 @@
 """An export from start to end: plan the changes, write them, and say what was done."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
 
-from twotails.data.packed_file import open_packed
 from twotails.data.readers.wording import name_some
 from twotails.errors import UserError
 from twotails.review.applying import decisions_so_far, read_rivals
@@ -20,7 +19,6 @@ from twotails.review.export.request import Request
 from twotails.review.export.source import Source
 from twotails.review.export.write import dropped_list_of, write_export
 from twotails.review.fingerprints import with_fingerprints
-from twotails.store.paths import Paths
 from twotails.store.shelf import Shelf
 
 
@@ -39,12 +37,17 @@ def export(shelf: Shelf, source: Source, request: Request, results: Path | None)
     decisions |= read_decisions(request.decisions, verdicts) if request.decisions else {}
     merges = read_merges(request.merge, set(verdicts["label"]))
     verdicts = with_unaudited(verdicts, source.rows, merges) if merges else verdicts
-    changes = plan_changes(verdicts, decisions, request.policy, merges)
+    offset = Offset(shelf, request.offset, results) if request.offset else None
+    spared = offset.acquit(verdicts, request.cut) if offset else frozenset()
+    changes = plan_changes(verdicts, decisions, replace(request.policy, spared=spared), merges)
     advice = []
-    if request.offset:
-        offset = Offset(shelf, request.offset)
-        packed = open_packed(Paths(str(results)).packed) if results else shelf.require("packed")
-        changes["sample_weight"], trial = offset.weigh(changes, packed)
+    if offset:
+        if request.policy.acts and (count := len(spared - decisions.keys())):
+            advice.append(
+                f"{count:,} suspect(s) keep their label, which a model accepts once the cue is "
+                "offset."
+            )
+        changes["sample_weight"], trial = offset.weigh(changes, spared)
         advice.append(trial)
     marks = mark_reviewed(changes, decisions, shelf)
     table = clean_table(source.rows, changes, marks, set(shelf.read("skipped")["example_id"]))
