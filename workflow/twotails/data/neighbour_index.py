@@ -63,9 +63,9 @@ class NeighbourIndex:
 
         with ThreadPoolExecutor(faiss.omp_get_max_threads()) as pool, threadpool_limits(1, "blas"):
             list(pool.map(visit, visits.keys() & self.members.keys()))
-        neighbours, distances = (each.reshape(len(queries), -1) for each in (neighbours, distances))
-        closest = np.argpartition(distances, count - 1, axis=1)[:, :count]
-        return np.take_along_axis(neighbours, closest, 1), np.take_along_axis(distances, closest, 1)
+        found, apart = neighbours.reshape(len(queries), -1), distances.reshape(len(queries), -1)
+        closest = np.argpartition(apart, count - 1, axis=1)[:, :count]
+        return np.take_along_axis(found, closest, 1), np.take_along_axis(apart, closest, 1)
 
     def _closest_cells(self, rows: np.ndarray, count: int) -> np.ndarray:
         apart = (-(self.features[chunk] @ self.centres.T) for chunk in _chunks(rows, ROWS_AT_ONCE))

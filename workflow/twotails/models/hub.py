@@ -134,7 +134,7 @@ def find_file(name: str, file: str) -> Path | None:
         response = getattr(error.__cause__, "response", None)
         if response is None or response.status_code != HTTPStatus.NOT_FOUND:
             raise
-        snapshot = Path(try_to_load_from_cache(name, "config.json")).parent
+        snapshot = Path(hf_hub_download(name, "config.json", local_files_only=True)).parent
         note = snapshot.parents[1] / ".no_exist" / snapshot.name / file
         with suppress(OSError):  # A shared cache may be read-only.
             note.parent.mkdir(parents=True, exist_ok=True)
