@@ -1,7 +1,7 @@
 """Settings for the network."""
 
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -12,6 +12,8 @@ WIDE_RESNETS = ("wide_resnet", "paper_wide_resnet")
 CONVOLUTIONAL = ("small_cnn", "resnet9", "paper_resnet9", *WIDE_RESNETS)
 BUILT_IN_MODELS = ("pretrained", "finetune", *CONVOLUTIONAL, "mlp")
 FINETUNED_BACKBONE = "distilbert/distilbert-base-uncased"
+
+Precision = Literal["auto", "float32", "bfloat16"]
 
 
 class Model(Settings):
@@ -32,6 +34,8 @@ class Model(Settings):
     DINOv2 on a CPU; from scratch their usual side, up to 64."""
     max_tokens: int = Field(256, ge=4)
     """Text is cut off after this many tokens, or at the model's own limit."""
+    precision: Precision = "auto"
+    """Of embedding. `auto` is `bfloat16` where the processor or card has it, else `float32`."""
 
     @model_validator(mode="after")
     def _check_choices(self) -> Self:

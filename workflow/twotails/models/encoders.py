@@ -18,27 +18,41 @@ from twotails.data.pixels import to_pixels
 from twotails.data.texts import text_batches
 from twotails.modalities.pair import PARTS
 from twotails.modalities.pictures import image_source
-from twotails.models.devices import autocast
-from twotails.models.fast.inference import speed_up
+from twotails.models.fast.inference import narrow_weights, speed_up
 from twotails.models.fast.streams import count_streams, map_streams
 from twotails.models.image import PooledImage
+from twotails.models.precision import choose_precision, multiplying_in
 from twotails.models.shrinking import Shrinking
 from twotails.models.text import load_text_network
-from twotails.models.tokens import Tokenizer
+from twotails.models.tokens import PADDING, Tokenizer
 from twotails.store.stored import Stored
 from twotails.store.tables.table import Notes
 
 # Raise it when the same input and weights would give another embedding.
 REVISION = 1
+TOKENS_AT_ONCE_ON_CPU, TOKENS_AT_ONCE_ON_GPU = 2048, 65_536
 
 
 class Encoder(ABC):
-    """It is made as `Encoder(backbone, settings, device, threads)`."""
-
     identity: str
     """Names its part of the cache."""
     rows_per_piece: int
     """Each such piece is cached when it is done, so a job that is stopped loses at most one."""
+
+    def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
+        self.device, self.threads = device, threads
+        self.precision = choose_precision(settings.precision, device)
+
+    def identify(self, network: nn.Module, *reading: Any) -> str:
+        """By the weights and not their name, so that a retrained folder hits no stale cache."""
+        is_cuda = self.device.type == "cuda"
+        # Release 0.1.0 had one precision for each device, and its cache stays valid.
+        if self.precision != (torch.bfloat16 if is_cuda else torch.float32):
+            reading += (self.precision,)
+        digest = hashlib.sha256(repr((REVISION, is_cuda, reading)).encode())
+        for weight in network.state_dict().values():
+            digest.update(weight.cpu().contiguous().numpy().data)
+        return digest.hexdigest()[:24]
 
     @abstractmethod
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -53,15 +67,16 @@ class ImageEncoder(Encoder):
     rows_per_piece = 512
 
     def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
+        super().__init__(name, settings, device, threads)
         self.model = model = PooledImage(name, settings.image_size, device).to(device)
-        self.side, self.device, self.threads = model.side, device, threads
+        self.side = model.side
         self.embed = Shrinking(self._embed)
         reading = [self.side, model.mean.tolist(), model.std.tolist()]
         # DINOv2 is read as in release 0.1.0, whose cache stays valid.
         if (model.family, model.order) != ("dinov2", [0, 1, 2]):
             reading += [model.family, model.order]
-        self.identity = identify(model.network, device, *reading)
-        speed_up(model.network, device)
+        self.identity = self.identify(model.network, *reading)
+        speed_up(model.network, device, self.precision)
 
     def notes_on(self, inputs: Stored) -> Notes:
         return {"image_size": self.side}
@@ -84,7 +99,7 @@ class ImageEncoder(Encoder):
 
     @torch.inference_mode()
     def _embed(self, pixels: Tensor) -> Tensor:
-        with autocast(self.device):
+        with multiplying_in(self.precision, self.device):
             return self.model(pixels)
 
 
@@ -92,30 +107,40 @@ class TextEncoder(Encoder):
     rows_per_piece = 1024
 
     def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
+        super().__init__(name, settings, device, threads)
         self.network = load_text_network(name).to(device)
         self.tokenizer = Tokenizer(name, settings.max_tokens)
-        self.device = device
-        self.embed = Shrinking(self.network)
+        self.embed = Shrinking(self._embed)
         vocabulary = sorted(self.tokenizer.pretrained.get_vocab().items())
         recipe, family = self.tokenizer.recipe, self.network.encoder.config.model_type
         reading = [self.tokenizer.max_tokens, recipe.prompt, vocabulary]
         manner = family, recipe.poolings, recipe.is_lower_case
         if manner != ("bert", ("mean",), False):
             reading += manner
-        self.identity = identify(self.network, device, *reading)
+        self.identity = self.identify(self.network, *reading)
+        narrow_weights(self.network, self.precision)
 
     def notes_on(self, inputs: Stored) -> Notes:
         return {"warnings": self.tokenizer.survey(text_batches(inputs)).warnings}
 
     def encode(self, rows: list[dict[str, Any]]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Texts of like length go together, so that little padding is computed."""
-        order = np.argsort([len(row["text"]) for row in rows], kind="stable")
-        size = 32 if self.device.type == "cpu" else 256
-        for positions in np.split(order, range(size, len(order), size)):
-            tokens = torch.from_numpy(self.tokenizer.encode([rows[at]["text"] for at in positions]))
-            with torch.inference_mode(), autocast(self.device):
-                features = self.embed(tokens.to(self.device))
-            yield positions, features.float().cpu().numpy()
+        tokens = self.tokenizer.encode([row["text"] for row in rows])
+        lengths = (tokens != PADDING).sum(axis=1)
+        order = np.argsort(lengths, kind="stable")
+        most = TOKENS_AT_ONCE_ON_CPU if self.device.type == "cpu" else TOKENS_AT_ONCE_ON_GPU
+        batches = np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // most)) + 1)
+        embedded = map_streams(
+            lambda each: self.embed(torch.from_numpy(each).to(self.device)).cpu().numpy(),
+            (tokens[batch, : max(lengths[batch[-1]], 1)] for batch in batches),
+            count_streams(self.device),
+        )
+        yield from zip(batches, embedded, strict=True)
+
+    @torch.inference_mode()
+    def _embed(self, tokens: Tensor) -> Tensor:
+        with multiplying_in(self.precision, self.device):
+            return self.network(tokens).float()
 
 
 class PairEncoder(TextEncoder):
@@ -136,11 +161,3 @@ class PairEncoder(TextEncoder):
         features = np.concatenate(pieces)[np.argsort(np.concatenate(order))]
         first, second = np.split(features[codes], 2)
         yield np.arange(len(rows)), np.hstack([first, second, np.abs(first - second)])
-
-
-def identify(network: nn.Module, device: torch.device, *settings: Any) -> str:
-    """By the weights and not their name, so that a retrained folder never hits a stale cache."""
-    digest = hashlib.sha256(repr((REVISION, device.type == "cuda", settings)).encode())
-    for weight in network.state_dict().values():
-        digest.update(weight.cpu().contiguous().numpy().data)
-    return digest.hexdigest()[:24]

@@ -48,6 +48,7 @@ def features_of(
     encoder = build_encoder(modality, settings.model, device, threads)
     notes = encoder.notes_on(tables[0])
     notes |= {"backbone": modality.backbone_for(settings.model), "device": device.type}
+    notes["precision"] = str(encoder.precision).removeprefix("torch.")
     notes["warnings"] = warnings + notes.get("warnings", [])
     for inputs in tables:
         span = shard.span(len(inputs))

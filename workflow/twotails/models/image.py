@@ -31,7 +31,7 @@ class PooledImage(nn.Module):
         vision = getattr(network, "vision_model", network)
         self.name, self.network = name, network if is_dual else vision
         self.method = "get_image_features" if is_dual else "__call__"
-        self.arguments = inspect.signature(vision.forward).parameters
+        self.arguments = set(inspect.signature(vision.forward).parameters)
         if "pixel_values" not in self.arguments:
             raise UserError(f"the data is images, but {name!r} is not an image model.")
         if getattr(network.config, "is_encoder_decoder", False):

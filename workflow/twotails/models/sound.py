@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from twotails.config.model import Model
 from twotails.errors import UserError
 from twotails.modalities.sounds import HEARD_SECONDS, decode_sound, seconds_of, sound_source
-from twotails.models.devices import autocast
-from twotails.models.encoders import Encoder, identify
+from twotails.models.encoders import Encoder
 from twotails.models.hub import load_network, load_pretrained
+from twotails.models.precision import multiplying_in
 from twotails.store.stored import Stored
 from twotails.store.tables.table import Notes
 
@@ -30,6 +30,7 @@ class SoundEncoder(Encoder):
     rows_per_piece = 256
 
     def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
+        super().__init__(name, settings, device, threads)
         network, _ = load_network(name)
         network = getattr(network, "audio_model", network)
         if network.main_input_name not in ("input_values", "input_features"):
@@ -37,8 +38,8 @@ class SoundEncoder(Encoder):
         self.network = network.get_encoder() if network.config.is_encoder_decoder else network
         self.network.to(device)
         self.extractor = load_pretrained(transformers.AutoFeatureExtractor.from_pretrained, name)
-        self.rate, self.device, self.threads = self.extractor.sampling_rate, device, threads
-        self.identity = identify(self.network, device, self.extractor.to_json_string())
+        self.rate = self.extractor.sampling_rate
+        self.identity = self.identify(self.network, self.extractor.to_json_string())
         is_whisper = network.config.model_type == "whisper"
         self.whisper_positions = self.network.embed_positions.weight if is_whisper else None
 
@@ -85,7 +86,7 @@ class SoundEncoder(Encoder):
         else:
             inputs = extract(max_length=length)
             self._shorten_whisper(self.whisper_positions, inputs["input_features"].shape[-1])
-        with autocast(self.device):
+        with multiplying_in(self.precision, self.device):
             output = self.network(**inputs.to(self.device), output_hidden_states=True)
         features = getattr(output, "pooler_output", None)
         if features is None:

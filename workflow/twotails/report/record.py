@@ -22,6 +22,7 @@ def record_run(
         "data_sha256": data_digest(shelf["inputs"], shelf["assignments"]),
         "backbone": embedded.get("backbone"),
         "image_size": embedded.get("image_size"),
+        "precision": embedded.get("precision"),
         "device": devices_used(shelf),
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
         "command": command,

@@ -1,4 +1,4 @@
-"""Make a pretrained image network quicker at embedding, without changing what it computes."""
+"""Make a pretrained network quicker at embedding, without changing what it computes."""
 
 import platform
 from functools import lru_cache
@@ -24,7 +24,7 @@ class PackedLinear(nn.Module):
         self.packed_for = lru_cache(maxsize=2)(self._pack)  # Full batches, and a last one.
 
     def forward(self, rows: Tensor) -> Tensor:
-        column = rows.reshape(1, -1, 1, rows.shape[-1]).permute(0, 3, 1, 2)
+        column = rows.to(self.weight.dtype).reshape(1, -1, 1, rows.shape[-1]).permute(0, 3, 1, 2)
         column = torch.ops.mkldnn._convolution_pointwise(
             column, self.packed_for(column.shape), self.bias, *POINTWISE, "none", [], ""
         )
@@ -35,13 +35,24 @@ class PackedLinear(nn.Module):
         return torch.ops.mkldnn._reorder_convolution_weight(kernels, *POINTWISE, list(shape))
 
 
-def speed_up(network: nn.Module, device: torch.device) -> None:
+def narrow_weights(network: nn.Module, precision: torch.dtype) -> None:
+    """In place. Autocast would convert the linear layers' weights again for every batch."""
+    for layer in network.modules():
+        if type(layer) is nn.Linear:
+            for name, weight in layer.named_parameters():  # New ones, as some are shared.
+                setattr(layer, name, nn.Parameter(weight.to(precision), requires_grad=False))
+
+
+def speed_up(network: nn.Module, device: torch.device, precision: torch.dtype) -> None:
     """In place. The network can no longer be trained, and yields only its pooled output."""
+    narrow_weights(network, precision)
     if type(network).__name__ == "Dinov2Model":
         # Only the class token is read, so the last layer's MLP can skip the others.
         last = network.get_submodule("encoder.layer")[-1]  # type: ignore[index]
         last.norm2.register_forward_pre_hook(lambda _, inputs: inputs[0][:, :1])
     can_pack = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+    if precision == torch.bfloat16:
+        can_pack = can_pack and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     if device.type == "cpu" and can_pack and hasattr(torch.ops.mkldnn, "_convolution_pointwise"):
         for name, layer in list(network.named_modules()):
             if type(layer) is nn.Linear:

@@ -24,6 +24,7 @@ def plain_facts(record: dict[str, Any]) -> dict[str, str]:
     facts = {
         "Backbone": record.get("backbone"),
         "Image size": side and f"{side} pixels square",
+        "Precision": record.get("precision"),
         "Device": record.get("device"),
         "Date": date and f"{datetime.fromisoformat(date):%Y-%m-%d %H:%M %Z}".strip(),
         "Command": record.get("command"),
@@ -42,6 +43,7 @@ def used_settings(given: dict[str, Any], *, kind: str, has_proof: bool) -> dict[
         "augmented.rolling.": "rolling" in experiment.augmented.policies,
         "retrain.": has_proof,
         "model.image_size": "image_size" in MODALITIES[kind].settings,
+        "model.precision": experiment.model.embeds and bool(MODALITIES[kind].encoder),
         "model.max_tokens": "max_tokens" in MODALITIES[kind].settings,
     }
     unused = tuple(start for start, used in is_used.items() if not used)
