@@ -15,7 +15,7 @@ dependencies:
       - numpy==2.4.6
       - pandas==3.1.2
       - pillow==13.0.0
-      - pillow_heif==1.9.0
+      - pillow-heif==1.9.0
       - platformdirs==4.16.0
       - pyarrow==27.0.0
       - pydantic==2.14.4

@@ -89,6 +89,7 @@ def store_scores(folder, verdicts, findings):
             table["verdict"] == "mislabeled", table["label"]
         ),
         is_outlier=table["verdict"] == "undetermined",
+        is_doubted=False,
         group_kind=None,
         leans_to=None,
         action="",

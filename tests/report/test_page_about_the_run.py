@@ -60,7 +60,7 @@ def test_the_map_is_described_by_where_this_runs_examples_lie():
             "forgetting_time",
             "never_forgotten_share",
         ],
-    )
+    ).assign(forgetting_rank=0.5)
     assert {row.pop("verdict"): row for row in times_by_verdict(verdicts)} == {
         "typical": {"kept": 0.5, "forgotten": 0.25, "not_learnt": 0.25, "epoch": 2},
         "mislabeled": {"kept": 0, "forgotten": 0, "not_learnt": 1, "epoch": None},

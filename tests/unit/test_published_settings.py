@@ -57,6 +57,7 @@ def noise(count, side, channels=3):
         ("removal", 10, 3, 2_274_880),
         ("mnist-map", 10, 1, 2_273_728),
         ("complex", 4, 3, 2_274_112),
+        ("four-kinds", 4, 3, 2_274_112),
         ("rare", 20, 3, 2_276_160),
         ("spurious", 2, 3, 2_273_856),
     ],
@@ -110,6 +111,17 @@ def test_the_authors_merged_set_is_padded_and_reaches_their_network_unstandardis
     table = found.examples.assign(row_id=range(40), half=0)
     taken = Rows.of(packed, table, torch.device("cpu")).inputs
     np.testing.assert_allclose(taken.normalise(taken.stored)[-1, 0], digit / 255, atol=1e-6)
+
+
+def test_each_class_of_the_tailed_set_has_a_few_of_one_further_digit(tmp_path):
+    for name in ("cifar10", "mnist"):
+        make_stand_in(name, tmp_path)
+    tables = {"inputs": InMemory(INPUTS), "test_inputs": InMemory(INPUTS), "data_dir": tmp_path}
+    merged = read_dataset(Data(name="tailed_cifar10+mnist"), **tables).examples
+    digits = read_dataset(Data(name="mnist"), **tables).examples.set_index("example_id")["label"]
+    rare = merged[merged["subgroup"] == "rare digits"]
+    pairs = zip(rare["label"].str[-1], digits[rare["example_id"].str[6:]], strict=True)
+    assert Counter(pairs) == {(str(n), str(n + 4)): 4 for n in range(4)}
 
 
 def test_the_published_frequency_noise_keeps_the_size_of_each_class():

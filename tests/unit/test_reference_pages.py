@@ -1,10 +1,10 @@
+import re
 import runpy
 
 import pytest
 
 from projects import ROOT
-from twotails.store.tables import data, evaluation, runs, scores, studies
-from twotails.store.tables.table import Table
+from twotails.store.catalogue import declared_tables
 
 GENERATOR = runpy.run_path(str(ROOT / "docs/generate.py"))
 
@@ -16,12 +16,7 @@ def test_the_page_is_current(name):
 
 
 def test_every_table_is_described():
-    declared = [
-        each
-        for module in (data, evaluation, runs, scores, studies)
-        for each in vars(module).values()
-    ]
-    described = [*sum(GENERATOR["PLACES"].values(), []), *GENERATOR["ELSEWHERE"].values()]  # noqa: RUF017
-    assert {each.name for each in declared if isinstance(each, Table)} == {
-        t.name for t in described
-    }
+    page = (ROOT / "docs/tables.md").read_text(encoding="utf-8")
+    elsewhere = {table.name for table in GENERATOR["ELSEWHERE"].values()}
+    named = set(re.findall(r"^## `.*?(\w+)\.parquet`$", page, re.M))
+    assert declared_tables().keys() - elsewhere - named == set()

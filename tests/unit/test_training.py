@@ -203,6 +203,8 @@ def test_divergence_names_the_setting(rows, tmp_path):
 )
 def test_auto_prefers_cuda_then_mps(monkeypatch, has_cuda, has_mps, expected):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: has_cuda)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_80"])
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (8, 0))
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: has_mps)
     assert choose_device("auto").type == expected
     if not has_cuda:

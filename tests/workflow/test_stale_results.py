@@ -42,9 +42,11 @@ def folder(original):
 
 
 def edit_unseen(file):
-    """Another word in one text, with the file's size and modification time kept."""
+    """Another word in an audited text, with the file's size and modification time kept."""
     before = file.stat()
-    file.write_bytes(file.read_bytes().replace(b"film", b"plot", 1))
+    audited = pd.read_parquet(file.parent / "out/results/audit/inputs.parquet")["text"]
+    text = next(each.encode() for each in audited if "film" in each)
+    file.write_bytes(file.read_bytes().replace(text, text.replace(b"film", b"plot"), 1))
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert (file.stat().st_size, file.stat().st_mtime_ns) == (before.st_size, before.st_mtime_ns)
 

@@ -32,6 +32,7 @@ EXPECTED = {
     "mislabeled": ({"score_auroc", "group_times"}, {"histograms_cifar10", "histograms_mnist"}),
     "complex": ({"group_times"}, {"histograms"}),
     "rare": ({"group_times"}, {"histograms", "times_by_subgroup_size"}),
+    "four-kinds": ({"group_times"}, {"plane", "histograms"}),
     "mnist-map": ({"group_times"}, {"plane", "corners"}),
     "sst2": ({"earliest_forgotten", "group_times"}, {"histograms"}),
     "spurious": (
@@ -47,7 +48,7 @@ LINE = "study {} --scale smoke --out 'my study' --set figures.dpi=30 --set study
 HEADLINES_LINE = LINE.format("headlines") + " --set data.cscore_column="
 LINEAR_LINE = "study linear --scale smoke --out 'my study'"
 # Drawing an experiment's own report is a third of its time, and these add no new kind of one.
-WITHOUT_REPORTS = ("complex", "mnist-map", "removal")
+WITHOUT_REPORTS = ("complex", "four-kinds", "mnist-map", "removal")
 
 
 def stop_once_there_is(pattern, folder, line):
@@ -214,7 +215,7 @@ def test_the_published_scale_passes_a_dry_run(tmp_path):
     (tmp_path / "all.yaml").write_text(yaml.safe_dump(config))
     command = [sys.executable, "-m", "snakemake", "all", "-s", ROOT / "Snakefile", "-n"]
     output = run([*command, "--quiet", "rules", "--configfile", "all.yaml"], tmp_path)
-    jobs = {"train_augmented": 21, "finetune_split_b": 94, "retrain_after_removal": 100}
+    jobs = {"train_augmented": 21, "finetune_split_b": 104, "retrain_after_removal": 100}
     for rule, count in (jobs | {"render_study": 1}).items():
         assert re.search(rf"^{rule} +{count}$", output, re.M)
 

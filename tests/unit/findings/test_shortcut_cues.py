@@ -119,9 +119,10 @@ def test_weights_offset_the_cue_and_are_recommended(backgrounds, capsys):
     is_1, weights = table["label"] == 1, table["sample_weight"]
     shares = [np.average(has_it[rows], weights=weights[rows]) for rows in (is_1, ~is_1)]
     assert shares[0] == pytest.approx(shares[1], abs=0.03)
-    plain = found.export()
+    cut = found.verdicts["p_mislabeled"].nlargest(30).iloc[-1]  # Right labels, against the cue.
+    plain, offset = found.export(cut=cut), found.export(cut=cut, offset="shortcut-1")
     assert "sample_weight" not in plain
-    assert (table["label"] != labels).sum() < (plain["label"] != labels).sum()
+    assert (offset["label"] != labels).sum() < (plain["label"] != labels).sum()
     with pytest.raises(UserError, match="no shortcut or rare group 'shortcut-99'"):
         found.export(offset=["shortcut-99"])
 

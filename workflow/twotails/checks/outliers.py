@@ -33,6 +33,8 @@ def find_outliers(evidence: Evidence) -> Stored:
         rows = space.unseen
         score[rows], is_far[rows] = far_from_every_class(space.unseen_features, labels[rows])
         in_clump[rows] = in_clumps(space.unseen_features, labels[rows], is_mixed[rows])
+    # A network that was trained on these classes puts whatever it is unsure of between them.
+    is_far &= evidence.packed.kind == "features"
     is_outlier = in_clump | (is_far & ~has_company(labels, close))
     return hold(OUTLIERS, evidence.examples.assign(outlier_score=score, is_outlier=is_outlier))
 

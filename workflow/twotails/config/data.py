@@ -13,8 +13,9 @@ class Data(Settings):
     """Class folders, a table, or a folder of tables: see [data.md](data.md)."""
     name: DataName | None = None
     """Instead of `path`: `digits`, `cifar10`, `cifar100`, `mnist`, `fashion_mnist`, `sst2`,
-    `cifar10+mnist` (the first four classes of each under shared labels), or `paper_cifar10+mnist`
-    (the second-split paper's four pairs)."""
+    `cifar10+mnist` (the first four classes of each under shared labels), `paper_cifar10+mnist`
+    (the second-split paper's four pairs) or `tailed_cifar10+mnist` (the first, with a few of
+    another digit in each class)."""
     test: str | None = None
     """A test set, laid out like the data. It is checked for leaks, and never trained on."""
     test_share: float = Field(0.0, ge=0, lt=1)
@@ -81,7 +82,8 @@ class Data(Settings):
         if self.name == "cifar10" and self.cscore_column:
             return ["cifar10-cscores"]
         is_download = self.name and self.name != "digits"
-        return str(self.name).removeprefix("paper_").split("+") if is_download else []
+        parts = str(self.name).removeprefix("paper_").removeprefix("tailed_").split("+")
+        return parts if is_download else []
 
     @field_validator("missing_labels", mode="before")
     @classmethod

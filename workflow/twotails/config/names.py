@@ -8,6 +8,7 @@ StudyName = Literal[
     "mislabeled",
     "complex",
     "rare",
+    "four-kinds",
     "mnist-map",
     "sst2",
     "spurious",
@@ -23,4 +24,5 @@ DataName = Literal[
     "sst2",
     "cifar10+mnist",
     "paper_cifar10+mnist",
+    "tailed_cifar10+mnist",
 ]

@@ -27,17 +27,15 @@ KINDS = {COMMON: COLOURS["typical"], RARE: COLOURS[RARE], MISLABELED: COLOURS[MI
 def conclude(experiments: list[Results]) -> Findings:
     # Experiments with and without flips share their orderings, which must not count twice.
     chosen = [each for each in experiments if each.has_flips] or experiments
-    by_seed = pd.concat(map(_with_sizes, chosen), ignore_index=True)
-    names = [_name(size) for size in sorted(by_seed["size"].unique())]
-    # An ordering's seeds share its sample, so together they are one run.
-    runs = by_seed.assign(run=by_seed["ordering"])
-    runs["group"] = runs["group"].replace({names[0]: RARE, names[-1]: COMMON})
+    by_size = pd.concat(map(_with_sizes, chosen), ignore_index=True)
+    names = [_name(size) for size in sorted(by_size["size"].unique())]
+    runs = by_size.assign(group=by_size["group"].replace({names[0]: RARE, names[-1]: COMMON}))
     histograms = draw_histograms(runs[runs["group"].isin(KINDS)], KINDS)
     exhibits = [
         Exhibit("histograms", histograms, HISTOGRAM_NOTE + HISTOGRAMS, [central_claim(runs)]),
         Exhibit("times_by_subgroup_size", _draw(runs), BY_SIZE, _claims_on_size(runs)),
     ]
-    return Findings(exhibits, {GROUP_TIMES: group_times(by_seed, [*names, MISLABELED])})
+    return Findings(exhibits, {GROUP_TIMES: group_times(by_size, [*names, MISLABELED])})
 
 
 def central_claim(runs: pd.DataFrame) -> Claim:
@@ -98,7 +96,7 @@ def _with_sizes(experiment: Results) -> pd.DataFrame:
     sizes = examples.join(places.map(dealt.__getitem__).rename("size"), on=["label", "subgroup"])
     runs = all_runs([experiment]).merge(sizes[["example_id", "size"]])
     groups = runs["size"].map(_name).mask(runs["is_mislabeled"], MISLABELED)
-    return runs.assign(group=groups, ordering=experiment.settings.name)
+    return runs.assign(group=groups)
 
 
 def _draw(runs: pd.DataFrame) -> Figure:

@@ -22,6 +22,7 @@ class Results:
     paths: Paths
     title: str
     """The experiment's name without the study's, which its repeats share."""
+    is_repeat: bool
 
     def read(self, table: Table) -> pd.DataFrame:
         return self.stored(table).read()
@@ -38,7 +39,9 @@ class Results:
         return self._with_facts(self.read(SCORES))
 
     def scores_by_run(self) -> pd.DataFrame:
-        """The same from each seed alone, with the columns `data` and `run`."""
+        """With the columns `data` and `run`. A run is a repeat with all its seeds, else a seed."""
+        if self.is_repeat:
+            return self.scores().assign(data=self.title, run=self.settings.name)
         assignments, runs = self.read(ASSIGNMENTS), []
         for seed in self.settings.seeds:
             a, b = (
@@ -71,7 +74,12 @@ class Results:
 def open_results(settings: StageSettings, results_dir: Path) -> list[Results]:
     prefix = f"{settings.study.name}-"
     return [
-        Results(repeat, Paths(str(results_dir / repeat.name)), each.name.removeprefix(prefix))
+        Results(
+            repeat,
+            Paths(str(results_dir / repeat.name)),
+            title=each.name.removeprefix(prefix),
+            is_repeat=each.repeats > 1,
+        )
         for each in settings.experiments
         for repeat in each.repeated()
     ]

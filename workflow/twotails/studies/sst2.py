@@ -33,9 +33,9 @@ def conclude(experiments: list[Results]) -> Findings:
             above=0.5,
         ),
     ]
-    as_it_is = min(experiments, key=lambda each: each.has_flips)
+    listed = max(experiments, key=lambda each: each.has_flips)
     tables = {
-        EARLIEST_FORGOTTEN: list_earliest(as_it_is),
+        EARLIEST_FORGOTTEN: list_earliest(listed),
         GROUP_TIMES: group_times(runs, [*GROUPS]),
     }
     return Findings(
@@ -44,9 +44,7 @@ def conclude(experiments: list[Results]) -> Findings:
 
 
 def list_earliest(experiment: Results) -> pd.DataFrame:
-    """Without any planted flips."""
-    scores = experiment.scores()
-    earliest = earliest_forgotten_first(scores[~scores["is_mislabeled"]]).head(LISTED)
+    earliest = earliest_forgotten_first(experiment.scores()).head(LISTED)
     contents = read_contents(experiment.stored(INPUTS), earliest["example_id"])
     texts = {row["example_id"]: row["text"] for row in contents}
     return earliest.assign(text=earliest["example_id"].map(texts))

@@ -19,6 +19,7 @@ from twotails.store.paths import find_copy
 MERGED_CLASSES = 4
 PAPER_CLASSES = [["airplane", "horse", "dog", "frog"], ["4", "7", "5", "6"]]
 DIGIT_PADDING = 2  # From 28 pixels to CIFAR's 32.
+RARE_DIGITS, RARE_ONE_IN, FEWEST_RARE = "rare digits", 60, 4
 DEFAULT_LABELS = {"cifar100": "fine_label"}
 
 
@@ -52,6 +53,8 @@ def merge(photos: Listing, digits: Listing, *, name: str | None) -> Listing:
         )
         for (source, part), own in zip(parts.items(), classes, strict=True)
     ]
+    if name == "tailed_cifar10+mnist":
+        tables[1] = _with_rare_digits(tables[1], digits.rows["label"], shared)
     offset = len(photos.rows)
 
     def load(positions: np.ndarray) -> Iterator[Any]:
@@ -62,6 +65,18 @@ def merge(photos: Listing, digits: Listing, *, name: str | None) -> Listing:
     rows = pd.concat(tables, ignore_index=True).dropna(subset="label").astype(object)
     layout = [f"CIFAR-10 and MNIST under {MERGED_CLASSES} shared labels"]
     return replace(photos, origin="CIFAR-10 with MNIST", rows=rows, load=load, layout=layout)
+
+
+def _with_rare_digits(rows: pd.DataFrame, digits: pd.Series, classes: list[str]) -> pd.DataFrame:
+    """Each class gains the first few of one further digit."""
+    further = sorted(set(digits.dropna()))[MERGED_CLASSES : 2 * MERGED_CLASSES]
+    labels = digits.map(dict(zip(further, classes, strict=True)))
+    alike = labels.groupby(labels)
+    is_rare = alike.cumcount() < (alike.transform("size") // RARE_ONE_IN).clip(lower=FEWEST_RARE)
+    return rows.assign(
+        label=rows["label"].mask(is_rare, labels),
+        subgroup=rows["subgroup"].mask(is_rare, RARE_DIGITS),
+    )
 
 
 def _padded(image: bytes | Path) -> bytes:

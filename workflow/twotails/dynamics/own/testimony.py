@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, diags_array
-from scipy.stats import rankdata
+from scipy.stats import linregress, rankdata
 
 from twotails.dynamics.own.opinion import Opinion
 from twotails.dynamics.own.recording import Recording, window_of
@@ -20,9 +20,9 @@ from twotails.dynamics.own.splits import Membership
 # An epoch's weight is the mean of its dissent to the first power. The early window is the first
 # whose mean dissent to the second power comes this close to the highest.
 WEIGHT_POWER, EARLY_POWER, NEAR_PEAK = 6, 2, 0.9
-# The first epoch starts from nothing, so much of its dissent is ignorance. It is the early window
-# only if a single pass is enough to memorise.
-FIRST_EPOCH_SHARE = 0.5
+# Where margins rise during the first epoch, by so many standard errors, much of its dissent is
+# ignorance. It is then the early window only if a single pass is enough to memorise.
+RISING, FIRST_EPOCH_SHARE = 2, 0.5
 # A model's leaning to a class drifts from step to step. It is taken over this many of its examples.
 DRIFT_SPAN = 64
 
@@ -66,7 +66,8 @@ def hear(
         curves = margins[:, rows]
         dissent = np.tanh(np.maximum(-curves, 0) / 2)  # With two classes, the gap in probability.
         weights = np.nan_to_num(_mean(dissent.T**WEIGHT_POWER)) + 1e-12
-        is_early = _early_epochs(_mean(dissent.T**EARLY_POWER), windows)
+        is_ignorant = _is_rising(curves[0], moments[0, rows])
+        is_early = _early_epochs(_mean(dissent.T**EARLY_POWER), windows, is_ignorant)
         is_first_sight = np.array([each == (split, 0) for each in windows], dtype=float)
 
         early = _mean(curves, is_early)
@@ -92,10 +93,20 @@ def _groups(recording: Recording, membership: Membership) -> list[tuple[int, np.
     return [(split, rows) for split, rows in members if len(rows)]
 
 
-def _early_epochs(dissent: np.ndarray, windows: list[tuple[int, int]]) -> np.ndarray:
+def _is_rising(margins: np.ndarray, moments: np.ndarray) -> bool:
+    is_seen = ~np.isnan(margins)
+    if len(np.unique(moments[is_seen])) < 3:
+        return False
+    line = linregress(moments[is_seen], margins[is_seen])
+    return bool(line.slope > RISING * line.stderr)
+
+
+def _early_epochs(
+    dissent: np.ndarray, windows: list[tuple[int, int]], is_ignorant: bool
+) -> np.ndarray:
     """1 for the epochs of the early window."""
     by_window = pd.Series(dissent).groupby(pd.Series(windows)).mean().dropna()
-    if by_window.index[0] == (0, 0):
+    if is_ignorant and by_window.index[0] == (0, 0):
         by_window.iloc[0] *= FIRST_EPOCH_SHARE
     chosen = (by_window >= NEAR_PEAK * by_window.max()).idxmax()
     return np.array([window == chosen for window in windows], dtype=float)

@@ -3,6 +3,7 @@
 from twotails.store.tables.columns import (
     DOUBLE,
     EXAMPLE_ID,
+    FLAG,
     INTEGER,
     TEXT,
     added,
@@ -77,6 +78,7 @@ EARLIEST_FORGOTTEN = declare(
     EXAMPLE_ID,
     column("label", TEXT, "As the data has it"),
     column("forgetting_time", DOUBLE, "The mean over the runs that forgot it"),
+    added(optional("is_mislabeled", FLAG, "Whether that label is a planted flip"), version=2),
     optional("text", TEXT, "The text, if it is one"),
 )
 
