@@ -1,6 +1,5 @@
-"""Embedding image files, a whole audit of them, and the commands that should be instant."""
+"""Embedding image files, whole audits, the Python call, and the commands that should be instant."""
 
-import io
 import json
 import os
 import subprocess
@@ -10,37 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
 import torch
-from cases import CIFAR10
 from joblib import cpu_count
-from PIL import Image
+from speed_data import write_images
 from speed_timing import median_ratio, race
 
-from twotails.data.stratify import flip_labels
-
 TWOTAILS = Path(sys.executable).with_name("twotails")
-
-
-def write_images(folder, count):
-    """A folder for each given label. `wrong.json` beside it names the files with a wrong one."""
-    rng = np.random.default_rng(0)
-    if "TWOTAILS_DATA" in os.environ:
-        table = pq.read_table(Path(os.environ["TWOTAILS_DATA"], CIFAR10))[:count].to_pandas()
-        if len(table) < count:
-            sys.exit(f"{CIFAR10} holds {len(table):,} images. Lower --rows.")
-        images = (Image.open(io.BytesIO(cell["bytes"])).convert("RGB") for cell in table["img"])
-        truth, labels = table["label"], table["human_random1"]
-    else:
-        truth, blots = np.arange(count) % 10, rng.uniform(40, 215, (10, 4, 4, 3))
-        pixels = (blots[truth] + rng.normal(0, 20, (count, 4, 4, 3))).clip(0, 255).astype(np.uint8)
-        images = (Image.fromarray(each).resize((32, 32)) for each in pixels)
-        labels = flip_labels(truth, 0.1, rng)
-    for number, (image, label) in enumerate(zip(images, labels, strict=True)):
-        (folder / str(label)).mkdir(parents=True, exist_ok=True)
-        image.save(folder / f"{label}/{number}.png")
-    wrong = [f"{number}.png" for number in np.flatnonzero(truth != labels)]
-    folder.with_name("wrong.json").write_text(json.dumps(wrong))
 
 
 def our_embedding(files, device):
@@ -83,38 +57,71 @@ def _seconds(*command):
     return time.perf_counter() - began
 
 
-def _audit(folder, device):
-    settings = ["--set", f"device={device}", "--set", f"cache_dir={folder / 'cache'}"]
-    return TWOTAILS, "audit", folder / "images", "--out", folder / "audit", *settings
+def _audit(data, device):
+    """Each data set has a cache of its own, so that nothing was embedded before."""
+    settings = ["--set", f"device={device}", "--set", f"cache_dir={data.with_suffix('.cache')}"]
+    return TWOTAILS, "audit", data, "--out", data.with_suffix(".audit"), *settings
 
 
-def compare_audits(folder, device):
-    """Each from its command to its last file, with default settings and nothing embedded before."""
-    from twotails.models.hub import load_image_processor, load_network
+def compare_audits(key, data, device):
+    """Each from its command to its last file, with default settings."""
+    from speed_plain_audit import BACKBONE, TEXT_BACKBONE
 
-    for fetch in (load_network, load_image_processor):
-        fetch("facebook/dinov2-small")
-    script, flagged = Path(__file__).with_name("speed_plain_audit.py"), folder / "flagged.json"
-    plain = _seconds(sys.executable, script, folder / "images", device, flagged)
-    ours = _seconds(*_audit(folder, device))
-    verdicts = pd.read_parquet(folder / "audit/results/audit/verdicts.parquet")
-    our_list = verdicts.loc[verdicts["verdict"] == "mislabeled", "example_id"].str.split("/").str[1]
-    wrong = set(json.loads((folder / "wrong.json").read_text()))
+    from twotails.config.model import Model
+    from twotails.models.encoders import ImageEncoder, TextEncoder
 
-    def f1(names):
-        return 2 * len(wrong & set(names)) / (len(wrong) + len(names))
+    encoder, name = (ImageEncoder, BACKBONE) if data.is_dir() else (TextEncoder, TEXT_BACKBONE)
+    encoder(name, Model(), torch.device("cpu"), 1)  # Downloads it.
+    script, flagged = Path(__file__).with_name("speed_plain_audit.py"), data.with_suffix(".json")
+    plain = _seconds(sys.executable, script, data, device, flagged)
+    ours = _seconds(*_audit(data, device))
+    results = data.with_suffix(".audit") / "results/audit"
+    verdicts = pd.read_parquet(results / "verdicts.parquet")
+    their_list, their_embedding = json.loads(flagged.read_text())
+    wrong = set(json.loads(data.with_suffix(".wrong.json").read_text()))
+    began, ended = (results / name for name in ("inputs.parquet", "features.parquet"))
+    our_embedding = ended.stat().st_mtime - began.stat().st_mtime
 
-    return {
-        "audit_vs_cleanlab": plain / ours,
-        "seconds for the audit": ours,
+    def f1(ids):
+        return 2 * len(wrong & set(ids)) / (len(wrong) + len(ids))
+
+    figures = {
+        "seconds": ours,
+        "seconds of them embedding": our_embedding,
         "seconds with cleanlab": plain,
-        "F1 of the audit": f1(our_list),
-        "F1 of cleanlab": f1(json.loads(flagged.read_text())),
+        "the same with our embedder": plain - their_embedding + our_embedding,
+        "F1": f1(verdicts.loc[verdicts["verdict"] == "mislabeled", "example_id"]),
+        "F1 of cleanlab": f1(their_list),
+    }
+    return {key: plain / ours} | {f"{key}: {name}": value for name, value in figures.items()}
+
+
+def compare_calls(folder, count, device, rounds=3):
+    """Each in a fresh process, with its imports."""
+    import twotails
+
+    write_images(images := folder / "embedded", count)
+    result = twotails.audit(images, device=device, progress=False)
+    table = result.verdicts.merge(result.table("features"))
+    np.savez(
+        file := folder / "embedded.npz", np.stack(table["features"]), table["label"].astype(int)
+    )
+    script = Path(__file__).with_name("speed_call.py")
+    ours, theirs = np.transpose(
+        [
+            [_seconds(sys.executable, script, tool, file) for tool in ("twotails", "datalab")]
+            for _ in range(rounds)
+        ]
+    )
+    return {
+        "call_vs_datalab": median_ratio(theirs, ours),
+        "seconds for the call": np.median(ours),
+        "seconds with Datalab": np.median(theirs),
     }
 
 
-def time_idle_commands(folder, device):
-    commands = {"with nothing to do": _audit(folder, device), "for --help": (TWOTAILS, "--help")}
+def time_idle_commands(data, device):
+    commands = {"with nothing to do": _audit(data, device), "for --help": (TWOTAILS, "--help")}
     return {
         f"seconds {name}": np.median([_seconds(*command) for _ in range(3)])
         for name, command in commands.items()

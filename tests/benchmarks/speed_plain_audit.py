@@ -1,18 +1,20 @@
 """The usual alternative to an audit: a transformers loop, logistic regression and cleanlab.
 
-python speed_plain_audit.py IMAGES DEVICE FLAGGED.json
+python speed_plain_audit.py IMAGES_OR_TEXTS DEVICE FLAGGED.json
 """
 
 import json
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import torch
 from PIL import Image
-from transformers import AutoImageProcessor, AutoModel
+from transformers import AutoImageProcessor, AutoModel, AutoTokenizer
 
-BACKBONE = "facebook/dinov2-small"
+BACKBONE, TEXT_BACKBONE = "facebook/dinov2-small", "intfloat/e5-small-v2"
 
 
 def load(device):
@@ -33,19 +35,42 @@ def embed(processor, model, files):
     return np.concatenate(pieces)
 
 
-def main(images, device, flagged):
+@torch.inference_mode()
+def embed_texts(texts, device):
+    """In order of length, as sentence-transformers takes them."""
+    tokenizer = AutoTokenizer.from_pretrained(TEXT_BACKBONE)
+    model, pieces = AutoModel.from_pretrained(TEXT_BACKBONE).to(device).eval(), []
+    order, size = np.argsort([len(text) for text in texts]), 32 if device == "cpu" else 256
+    for start in range(0, len(texts), size):
+        batch = [f"query: {texts[at]}" for at in order[start : start + size]]
+        inputs = tokenizer(
+            batch, padding=True, truncation=True, max_length=256, return_tensors="pt"
+        ).to(device)
+        states, mask = model(**inputs).last_hidden_state, inputs["attention_mask"][..., None]
+        pieces.append(((states * mask).sum(dim=1) / mask.sum(dim=1)).cpu().numpy())
+    return np.concatenate(pieces)[np.argsort(order)]
+
+
+def main(data, device, flagged):
     from cleanlab.filter import find_label_issues
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import cross_val_predict
     from sklearn.preprocessing import normalize
 
-    files = sorted(Path(images).glob("*/*.png"))
-    labels = np.unique([file.parent.name for file in files], return_inverse=True)[1]
-    features = embed(*load(device), files)
+    began = time.perf_counter()
+    if Path(data).is_dir():
+        files = sorted(Path(data).glob("*/*.png"))
+        ids = [f"{file.parent.name}/{file.name}" for file in files]
+        labels, features = [file.parent.name for file in files], embed(*load(device), files)
+    else:
+        table = pd.read_csv(data)
+        ids, labels = table.index.astype(str), table["label"]
+        features = embed_texts(table["text"].tolist(), device)
+    seconds, labels = time.perf_counter() - began, np.unique(labels, return_inverse=True)[1]
     model, unit = LogisticRegression(max_iter=1000), normalize(features - features.mean(axis=0))
     probabilities = cross_val_predict(model, unit, labels, cv=5, method="predict_proba")
     suspects = np.flatnonzero(find_label_issues(labels, probabilities, n_jobs=1))
-    Path(flagged).write_text(json.dumps([files[at].name for at in suspects]))
+    Path(flagged).write_text(json.dumps([[ids[at] for at in suspects], seconds]))
 
 
 if __name__ == "__main__":

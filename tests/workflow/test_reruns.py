@@ -108,7 +108,9 @@ def test_a_stage_runs_by_hand_and_shards_change_no_score(finished, tmp_path):
 
 def test_only_the_measuring_stages_read_the_truth(finished):
     jobs = re.findall(r"rule (\w+):\n\s+input: (.*)", finished.run("-n", "--forceall"))
-    readers = {rule for rule, inputs in jobs if re.search(r"/(test_)?(truth|examples)\.parquet", inputs)}
+    readers = {
+        rule for rule, inputs in jobs if re.search(r"/(test_)?(truth|examples)\.parquet", inputs)
+    }
     assert readers == {"describe_data", "stratify", "evaluate", "draw_figures", "render_tables"} | {
         "measure_proof",
         "compare_policies",
