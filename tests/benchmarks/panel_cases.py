@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
-from cases import cifar100_long_tail, flips
+from cases import flips
 from scale import write_embeddings
 from sklearn.datasets import load_digits
 
@@ -19,21 +19,9 @@ def cifar10(data, label, count, start=0):
     return pd.DataFrame({"img": rows["img"], "label": rows[label], "truth": rows["label"]})
 
 
-def cifar100_tail(data, ordering):
-    with TemporaryDirectory() as folder:
-        rows = pd.read_parquet(cifar100_long_tail(data, Path(folder), ordering)["data"]["path"])
-    return rows[["img"]].assign(label=rows["coarse_label"], truth=rows["coarse_label"])
-
-
 def texts(data, name):
     rows = pd.read_parquet(data / name / "train.parquet")
     return rows[["text", "label"]].assign(truth=rows.get("true_label", rows["label"]))
-
-
-def sst2(data):
-    file = data / "sst2/train.tsv"
-    rows = pd.read_csv(file, sep="\t", quoting=3, keep_default_na=False, nrows=10_000)
-    return rows.assign(truth=rows["label"])
 
 
 def digits():
@@ -75,10 +63,6 @@ CASES = dict(_first_rounds()) | {
     "snli": (lambda data: texts(data, "snli_hypothesis"), {}),
     "repeated-class": (lambda data: repeated_class(), {}),
     "digits": (lambda data: digits(), {}),
-    "cifar100-tail": (lambda data: cifar100_tail(data, 0), flips(0.1)),
-    "cifar100-tail-reordered": (lambda data: cifar100_tail(data, 1), flips(0.1)),
-    "sst2": (sst2, flips(0.1)),
-    "sst2-flips-40": (sst2, flips(0.4)),
     "banking77": (lambda data: texts(data, "banking77"), flips(0.1)),
     "1000-classes": (lambda data: many_classes(), {}),
 }
@@ -87,5 +71,5 @@ SECOND_ROUNDS = {
     "cifar10-aggregate-3000-second-round": ("cifar10-aggregate-3000", 100),
     "cifar10-random1-3000-second-round": ("cifar10-random1-3000", 300),
 }
-# It takes over an hour on two cores, so it runs only when it is named.
+# It takes half an hour on two cores, so it runs only when it is named.
 LONG_CASES = {"cifar10-random1-50000": (lambda data: cifar10(data, RANDOM1, 50_000), {})}

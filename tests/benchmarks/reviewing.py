@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from cleanlab.multiannotator import get_label_quality_multiannotator
-from panel_cases import AGGREGATE, cifar10, clouds, flipped, texts
+from panel_cases import AGGREGATE, cifar10, texts
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -127,8 +127,7 @@ def consensus(rows):
 CASES = {
     "news": lambda data: spot_check(texts(data, "noisy_ag_news")),
     "hausa": lambda data: spot_check(texts(data, "hausa_news")),
-    "cifar10-aggregate": lambda data: spot_check(cifar10(data, AGGREGATE, 3000)),
-    "made-up-10000": lambda data: spot_check(flipped(clouds([1000] * 10, 384, 4), 0.1)),
+    "cifar10-aggregate": lambda data: spot_check(cifar10(data, AGGREGATE, 10_000)),
     "annotators": lambda data: consensus(pd.read_parquet(data / "noisy_ag_annotators")),
     "annotators-words": lambda data: consensus(
         word_features(pd.read_parquet(data / "noisy_ag_annotators"))

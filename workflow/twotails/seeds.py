@@ -1,6 +1,10 @@
 """Random streams named by their purpose, so that no stage has random state to save."""
 
 from hashlib import sha256
+from threading import Lock
+
+# torch has one generator for all threads. Hold this to seed it, and until the draws are made.
+SEEDING = Lock()
 
 
 def derive_seed(*purpose: int | str) -> int:

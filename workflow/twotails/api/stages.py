@@ -1,7 +1,9 @@
 """The workflow's stages, one after another and in memory."""
 
-from contextlib import AbstractContextManager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from joblib import cpu_count
@@ -19,18 +21,21 @@ from twotails.dynamics.vog_ranks import normalise_runs
 from twotails.evaluation.measures import evaluate
 from twotails.evaluation.proof import prove
 from twotails.evaluation.retraining import retrain_variants
-from twotails.models.borrowing import borrow_device
+from twotails.models.borrowing import borrow_device, work_alone
 from twotails.models.features import Shard, features_of
 from twotails.models.feed import feed
 from twotails.models.rows import Rows
 from twotails.progress import Progress, log
 from twotails.store.embedding_cache import EmbeddingCache
 from twotails.store.shelf import Shelf
-from twotails.store.stored import InMemory
+from twotails.store.stored import InMemory, Stored
 from twotails.store.tables.runs import RAW_VOG
 from twotails.store.tables.scores import VOG
 from twotails.training.run import Run
-from twotails.training.second_split import finetune_split_b, train_split_a
+from twotails.training.second_split import Tables, finetune_split_b, train_split_a
+
+# More would queue for the interpreter's lock.
+MOST_HEADS = 2
 
 
 @dataclass
@@ -58,24 +63,20 @@ class Stages:
         self.shelf.put(**deal_rows(examples, duplicates, self.settings.stratify))
 
     def train(self) -> None:
-        settings, shelf, assignments = self.settings, self.shelf, self.shelf.read("assignments")
-        runs = [(seed, half) for seed in settings.seeds for half in (0, 1)]
+        shelf, assignments = self.shelf, self.shelf.read("assignments")
+        runs = [(seed, half) for seed in self.settings.seeds for half in (0, 1)]
         split_a, split_b, raw_vog = [], [], []
         log.info("training %d networks", len(runs))
         progress = Progress("network", len(runs))
-        for seed, half in runs:
-            with self._device("split_a") as device:
-                rows, run = Rows.of(shelf.require("packed"), assignments, device), Run()
-                split_a.append(train_split_a(rows, settings, run, seed=seed, half=half))
-                checkpoints = run.take_checkpoints(split_a[-1]["epochs"].notes)
-            with self._device("split_b"):
-                split_b.append(finetune_split_b(rows, settings, Run(), checkpoints)["dynamics"])
-            with self._device("vog"):
-                for target in settings.vog.targets:
-                    vog = settings.vog.model_copy(update={"target": target})
-                    scored = score_run(rows.half(half), settings.model, checkpoints, vog)
-                    raw_vog.append(InMemory(RAW_VOG).copy_from(scored))
-            progress.advance()
+        with self._device("split_a") as device:
+            rows = Rows.of(shelf.require("packed"), assignments, device)
+            with ThreadPoolExecutor(self._side_by_side(device), initializer=work_alone) as pool:
+                each_of = pool.map if self._side_by_side(device) > 1 else map
+                for first, second, scored in each_of(partial(self._train_one, rows), runs):
+                    split_a.append(first)
+                    split_b.append(second)
+                    raw_vog += scored
+                    progress.advance()
         dynamics = [run["dynamics"] for run in split_a]
         shelf.put(
             split_a=dynamics,
@@ -84,6 +85,30 @@ class Stages:
             representations=[run["representations"] for run in split_a],
             scores=score_examples(assignments, dynamics, split_b),
             vog=InMemory(VOG).write_pieces(normalise_runs(raw_vog, assignments)),
+        )
+
+    def _train_one(self, rows: Rows, which: tuple[int, int]) -> tuple[Tables, Stored, list[Stored]]:
+        """Split A's tables, split B's dynamics, and the raw VoG of each target."""
+        settings, (seed, half), run, raw_vog = self.settings, which, Run(), list[Stored]()
+        # Borrowing again from a stream would race for the settings of the whole process.
+        working = nullcontext if self._side_by_side(rows.device) > 1 else self._device
+        split_a = train_split_a(rows, settings, run, seed=seed, half=half)
+        checkpoints = run.take_checkpoints(split_a["epochs"].notes)
+        with working("split_b"):
+            split_b = finetune_split_b(rows, settings, Run(), checkpoints)["dynamics"]
+        with working("vog"):
+            for target in settings.vog.targets:
+                vog = settings.vog.model_copy(update={"target": target})
+                scored = score_run(rows.half(half), settings.model, checkpoints, vog)
+                raw_vog.append(InMemory(RAW_VOG).copy_from(scored))
+        return split_a, split_b, raw_vog
+
+    def _side_by_side(self, device: torch.device) -> int:
+        """A head draws no random numbers while it trains, so several can share the process."""
+        threads = self._threads("split_a"), self._threads("split_b"), self._threads("vog")
+        is_light = self.settings.model.name == "pretrained" and max(threads) == 1
+        return (
+            min(self.cores or cpu_count(), MOST_HEADS) if is_light and device.type == "cpu" else 1
         )
 
     def judge(self) -> None:

@@ -13,7 +13,7 @@ from twotails.store.tables.findings import OUTLIERS
 
 STRAY = "it is a stray: far from every class, so it may belong to none"
 # In robust standard deviations of the distance from the nearest class.
-FAR = 2.1
+FAR = 3
 # The chance that Gaussian classes hold any stray at all.
 FALSE_ALARM = 0.02
 # As a share of the mean variance. It keeps a direction that few rows span from counting too much.

@@ -10,8 +10,9 @@ MOST_CLUSTERED, MOST_COMPARED = 1500, 20_000
 # No class has more of a clump than this. So with two classes there are none.
 MIXED = 0.45
 MIXED_NEIGHBOURS = 0.6
-# Of the cosine within a clump: the rows beyond it stay below this.
-APART = 0.25
+# Of the cosine within a clump: the rows beyond it stay below this. It goes by the share of all rows
+# whose neighbours' labels are mixed: the more usual that is, the less it says of a clump.
+APART_BY_MIXED_SHARE = (0.35, 0.5), (0.5, 0.24)
 
 
 def in_clumps(features: np.ndarray, labels: np.ndarray, is_mixed: np.ndarray) -> np.ndarray:
@@ -24,6 +25,7 @@ def in_clumps(features: np.ndarray, labels: np.ndarray, is_mixed: np.ndarray) ->
     rows = sample[is_mixed[sample]][:MOST_CLUSTERED]
     if len(rows) < FEWEST:
         return found
+    apart = np.interp(is_mixed.mean(), *APART_BY_MIXED_SHARE)
     similarity = features[rows] @ features[rows].T
     to_sample = features[rows] @ features[sample].T
     for inside in ward_nodes(similarity, FEWEST, LARGEST_SHARE * len(sample)):
@@ -33,7 +35,7 @@ def in_clumps(features: np.ndarray, labels: np.ndarray, is_mixed: np.ndarray) ->
         within = (similarity[np.ix_(inside, inside)].sum() - size) / (size * (size - 1))
         # Some of the clump will have been left out of the cluster.
         beyond = np.partition(to_sample[inside].mean(axis=0), -2 * size)[-2 * size]
-        if beyond < APART * within:
+        if beyond < apart * within:
             near = features @ features[rows[inside]].mean(axis=0) > (within + beyond) / 2
             found |= near & (np.bincount(labels[near], minlength=1).max() <= MIXED * near.sum())
     return found

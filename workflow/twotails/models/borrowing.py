@@ -40,6 +40,12 @@ def borrow_device(wanted: Device, threads: int) -> Iterator[torch.device]:
         yield device
 
 
+def work_alone() -> None:
+    """For a new thread of ours, within `borrow_device` for one thread. Both flags are its own."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+
+
 @contextmanager
 def _own_torch_seeds() -> Iterator[None]:
     """`torch.manual_seed` reaches every accelerator, whichever device is in use."""

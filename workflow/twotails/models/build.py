@@ -14,12 +14,13 @@ from twotails.models.resnet9 import ResNet9
 from twotails.models.rows import Rows
 from twotails.models.small_cnn import small_cnn
 from twotails.models.wide_resnet import wide_resnet
-from twotails.seeds import derive_seed
+from twotails.seeds import SEEDING, derive_seed
 
 
 def build_model(settings: Model, rows: Rows, *, seed: int) -> nn.Module:
-    torch.manual_seed(derive_seed(seed, "weights"))
-    model = _construct(settings, rows.inputs.shape, len(rows.classes), rows.device)
+    with SEEDING:
+        torch.manual_seed(derive_seed(seed, "weights"))
+        model = _construct(settings, rows.inputs.shape, len(rows.classes), rows.device)
     return model.to(rows.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 

@@ -17,7 +17,7 @@ from twotails.models.fast.pool_first import training_forward
 from twotails.models.rows import Rows
 from twotails.models.shrinking import is_out_of_memory
 from twotails.progress import Progress, log
-from twotails.seeds import derive_seed
+from twotails.seeds import SEEDING, derive_seed
 from twotails.training.observers import Observer
 from twotails.training.optimizers import Optimizer
 from twotails.training.policies import NoAugmentation
@@ -89,7 +89,8 @@ class Trainer:
         return figures
 
     def _train_epoch(self, epoch: int) -> dict[str, float]:
-        torch.manual_seed(derive_seed(self.seed, self.section, epoch, "dropout"))
+        with SEEDING:
+            torch.manual_seed(derive_seed(self.seed, self.section, epoch, "dropout"))
         rng = np.random.default_rng(derive_seed(self.seed, self.section, epoch, "order"))
         order = rng.permutation(len(self.rows))
         mask = self.policy.mask(epoch)
