@@ -23,10 +23,13 @@ from twotails.errors import UserError
 from twotails.models import embedding
 from twotails.models.build import build_model
 from twotails.models.encoders import ImageEncoder
+from twotails.models.precision import choose_precision
 from twotails.models.tokens import Tokenizer
 from twotails.store.stored import InFile
 from twotails.store.tables.data import FEATURES, INPUTS
 from twotails.store.tables.vectors import to_matrix
+
+USUAL = {"image_size": 24, "precision": "float32"}
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +48,7 @@ def embed(tmp_path, caplog):
     caplog.set_level(logging.INFO, "twotails")
 
     def embed(path, **model):
-        settings = StageSettings(data={"path": str(path)}, model={"image_size": 24} | model)
+        settings = StageSettings(data={"path": str(path)}, model=USUAL | model)
         inputs = {name: tmp_path / f"{name}.parquet" for name in ("inputs", "test_inputs")}
         outputs = {name: tmp_path / f"{name}.parquet" for name in ("features", "test_features")}
         read_dataset(settings.data, **{name: InFile(INPUTS, file) for name, file in inputs.items()})
@@ -69,6 +72,29 @@ def test_only_new_content_is_embedded(tmp_path, embed, image_model):
     np.testing.assert_array_equal(second.loc["dög/moved.png"], first.loc["cat/0.png"])
     assert embed(data, backbone=image_model, image_size=16)[1] == 31
     assert embed(data, backbone=save_image_model(tmp_path / "other", seed=1))[1] == 31
+
+
+@pytest.mark.parametrize("kind", ["images", "text"])
+def test_each_precision_has_its_own_cache_and_nearly_the_same_embeddings(
+    tmp_path, embed, image_model, text_model, kind
+):
+    reviews(30).to_csv(tmp_path / "text.csv", index=False)
+    data = tmp_path / "text.csv" if kind == "text" else write_image_folder(tmp_path / "data", 30)
+    backbone = text_model if kind == "text" else image_model
+    full, _ = embed(data, backbone=backbone)
+    half, count = embed(data, backbone=backbone, precision="bfloat16")
+    assert (count, FEATURES.notes(tmp_path / "features.parquet")["precision"]) == (30, "bfloat16")
+    assert 0 < np.linalg.norm(half - full) < 0.02 * np.linalg.norm(full)
+    again, count = embed(data, backbone=backbone)
+    assert (count, again.equals(full)) == (0, True)
+
+
+@pytest.mark.parametrize(("has_it", "expected"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_bfloat16_is_chosen_only_where_the_processor_has_it(monkeypatch, has_it, expected):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has_it)
+    monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: True)
+    assert choose_precision("auto", torch.device("cpu")) == expected
+    assert choose_precision("auto", torch.device("mps")) == torch.float32
 
 
 def test_a_stopped_job_and_a_damaged_cache_lose_one_piece(

@@ -94,8 +94,8 @@ def save_timm_vit(folder):
     return network, torch.tensor(data["mean"]), torch.tensor(data["std"])
 
 
-def encoder_of(folder, **settings):
-    return ImageEncoder(str(folder), Model(**settings), torch.device("cpu"), 1)
+def encoder_of(folder, precision="float32", **settings):
+    return ImageEncoder(str(folder), Model(precision=precision, **settings), torch.device("cpu"), 1)
 
 
 def embed(encoder, pixels=PIXELS):
@@ -119,7 +119,9 @@ def test_the_embedding_is_that_of_the_models_own_processor_and_pooling(tmp_path,
     assert_same(
         embed(encoder), FAMILIES[family][-1](hub.AutoModel.from_pretrained(tmp_path), inputs)
     )
-    np.testing.assert_array_equal(embed(encoder), embed(encoder))
+    np.testing.assert_array_equal(full := embed(encoder), embed(encoder))
+    half = embed(encoder_of(tmp_path, "bfloat16"))
+    assert np.linalg.norm(half - full) <= 0.05 * np.linalg.norm(full)
 
 
 def test_a_timm_model_gets_its_own_mean_deviation_and_size(tmp_path):

@@ -29,8 +29,13 @@ T5 = {"vocab_size": 99, "d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "
 
 
 def embed(folder):
-    encoder = TextEncoder(str(folder), Model(), CPU, 1)
-    positions, found = next(encoder.encode([{"text": text} for text in TEXTS]))
+    """In float32, which bfloat16 must come close to."""
+    narrow, encoder = (
+        TextEncoder(str(folder), Model(precision=each), CPU, 1) for each in ("bfloat16", "float32")
+    )
+    rows = [{"text": text} for text in TEXTS]
+    positions, found = next(encoder.encode(rows))
+    assert np.linalg.norm(next(narrow.encode(rows))[1] - found) <= 0.05 * np.linalg.norm(found)
     return found[np.argsort(positions)], encoder.identity
 
 

@@ -11,7 +11,7 @@ experiments:
     checkpoints: {every: 5}
     scales:
       cpu:
-        repeats: 4
+        repeats: 3
         data: {limit: 4000, seed: 100}
         stratify: {seed: 100}
         model: {name: small_cnn, width: 16}

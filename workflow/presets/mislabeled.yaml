@@ -13,11 +13,14 @@ experiments:
     vog: {both_targets: true}
     scales:
       cpu:
-        data: {limit: 4000}
+        repeats: 3
+        data: {limit: 4000, seed: 100}
+        stratify: {seed: 100}
         model: {name: small_cnn, width: 16}
-        seeds: 3
+        seeds: [100, 101]
         split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
-        split_b: *small
+        split_b: {<<: *small, learning_rate: 0.03}
+        checkpoints: {every: 10}
       smoke:
         data: {limit: 200}
         model: {name: small_cnn, width: 8, image_size: 8}

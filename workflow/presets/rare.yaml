@@ -16,13 +16,14 @@ experiments:
     checkpoints: {every: 5}
     scales:
       cpu:
-        repeats: 3
-        data: {subgroup_sizes: [125, 62, 31, 16, 8]}
-        stratify: {flip_share: 0.05}
+        repeats: 6
+        data: {subgroup_sizes: [125, 62, 31, 16, 8], seed: 100}
+        stratify: {seed: 100}
         model: {name: small_cnn, width: 16}
-        seeds: 1
+        seeds: [100]
         split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
-        split_b: *small
+        split_b: {<<: *small, learning_rate: 0.01}
+        checkpoints: {every: 10}
       smoke:
         repeats: 2
         data: {subgroup_sizes: [6, 4, 2], limit: 240}

@@ -50,3 +50,12 @@ def test_a_clump_is_strays_only_where_its_labels_are_all_over_the_place():
     scattered = np.where(clouds == 8, np.arange(664) % 8, clouds)
     assert in_clumps(features, scattered, everyone).tolist() == (clouds == 8).tolist()
     assert not in_clumps(features, clouds % 8, everyone).any()
+
+
+def test_a_clump_that_is_less_far_apart_counts_only_where_mixed_labels_are_unusual():
+    features, clouds = blobs([150] * 4 + [30], spread=0.5, dimensions=200)
+    is_clump, labels = clouds == 4, np.where(clouds == 4, np.arange(630) % 4, clouds)
+    features[is_clump] += 0.45 * features[clouds == 0].mean(axis=0)
+    features = centred_unit_length(features)
+    assert in_clumps(features, labels, is_clump).tolist() == is_clump.tolist()
+    assert not in_clumps(features, labels, np.ones(630, dtype=bool)).any()

@@ -33,7 +33,8 @@ def test_each_text_has_one_line_of_the_preview():
 
 def test_the_embedding_holds_each_text_and_their_difference(backbone, tmp_path):
     def embed(kind, contents):
-        encoder = build_encoder(MODALITIES[kind], Model(backbone=backbone), torch.device("cpu"), 1)
+        model = Model(backbone=backbone, precision="float32")
+        encoder = build_encoder(MODALITIES[kind], model, torch.device("cpu"), 1)
         return embed_inputs(inputs_of(kind, contents), encoder, EmbeddingCache(tmp_path))
 
     long, short = embed("text", PAIRS[0])

@@ -17,7 +17,9 @@ AUDIO = MODALITIES["audio"]
 
 
 def encoder_of(folder):
-    return build_encoder(AUDIO, Model(backbone=folder), torch.device("cpu"), threads=1)
+    return build_encoder(
+        AUDIO, Model(backbone=folder, precision="float32"), torch.device("cpu"), threads=1
+    )
 
 
 def embed(encoder, *sounds):
