@@ -81,3 +81,22 @@ def test_a_network_without_a_backbone_takes_the_coded_rows():
     # Eight numbers, a mark for a missing age, four towns with the missing one, and three jobs.
     assert packed.array.shape == (60, 16)
     assert np.isfinite(packed.array).all()
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        "${:,.2f}".format,
+        lambda amount: f"{amount:_.2f} €".replace(".", ",").replace("_", "."),
+        lambda amount: f"{amount:_.2f}".replace(".", ",").replace("_", "\u202f"),
+        lambda amount: f"{amount:_.2f}".replace("_", "'"),
+    ],
+)
+def test_amounts_as_spreadsheets_show_them_are_numbers_and_no_text(tmp_path, spell):
+    amounts = np.random.default_rng(0).permutation(40) * 310.25 + 200
+    table = {"income": map(spell, amounts), "town": ["Bern", "Graz"] * 20, "label": [*"aabb"] * 10}
+    pd.DataFrame(table).to_csv(tmp_path / "a.csv", index=False, sep=";")
+    inputs = InMemory(INPUTS)
+    read_dataset(Data(path=str(tmp_path / "a.csv")), inputs=inputs, test_inputs=InMemory(INPUTS))
+    ranks = TableCoding(inputs).codes(inputs)["income"]
+    assert ranks.argsort().tolist() == amounts.argsort().tolist()

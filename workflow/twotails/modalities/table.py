@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -83,4 +84,4 @@ def _spell(cell: Any) -> str | None:
         if cell is None or cell != cell:
             return None
         cell = str(cell).removesuffix(".0")
-    return cell.strip()[:LONGEST_VALUE].encode(errors="replace").decode() or None
+    return normalize("NFKC", cell.strip()[:LONGEST_VALUE]).encode(errors="replace").decode() or None

@@ -20,6 +20,7 @@ MOSTLY, TRIED_CELLS = 0.95, 1000
 FEWEST_IN_CATEGORY, MOST_CATEGORIES = 3, 250
 MOST_INDICATORS = 1000
 NAMED_IN_A_WARNING = 5
+MARKS = "[$€£%' \t\u00a0\u202f]"
 
 
 def _decimals(cells: pd.Series) -> np.ndarray:
@@ -27,12 +28,14 @@ def _decimals(cells: pd.Series) -> np.ndarray:
 
 
 def _decimals_with_commas(cells: pd.Series) -> np.ndarray:
-    return _decimals(cells.str.replace(",", "."))
+    """Such as "1.200,50 €". A point before three digits is taken to group them."""
+    plain = cells.str.replace(rf"\.(?=\d{{3}}(?!\d))|{MARKS}", "", regex=True)
+    return _decimals(plain.str.replace(",", "."))
 
 
 def _grouped_decimals(cells: pd.Series) -> np.ndarray:
     """Such as "$1,200.50" or "15%". A comma before three digits is taken to group them."""
-    return _decimals(cells.str.replace(r",(?=\d{3}(?!\d))|[$€£%\s]", "", regex=True))
+    return _decimals(cells.str.replace(rf",(?=\d{{3}}(?!\d))|{MARKS}", "", regex=True))
 
 
 def _times(cells: pd.Series) -> np.ndarray:

@@ -14,7 +14,9 @@ from twotails.modalities.features import NUMBER
 
 CELLS_THAT_TELL = 25
 SENTENCE_WORDS = 5
-NUMERAL = re.compile(rf"\s*{NUMBER}\s*|\s*[-+]?\d+,\d+\s*")
+# As a spreadsheet shows it, such as "1.200,50 €" or "15%".
+AMOUNT = r"[-+]?[$€£]?\s?(?:\d{1,3}(?:[,.'\s]\d{3})+|\d+)(?:[.,]\d+)?\s?[$€£%]?"
+NUMERAL = re.compile(rf"\s*(?:{NUMBER}|{AMOUNT})\s*")
 CODE = re.compile(r"\s*[\w.:-]*\d[\w.:-]*\s*", re.ASCII)
 LOCATION = re.compile(r"\s*(?:\w+://\S+|\S+[/\\][^/\\]{1,60}\.[a-z]\w{1,3})\s*")
 # Chinese, Japanese and Thai put no spaces between words, which are about two characters long.
