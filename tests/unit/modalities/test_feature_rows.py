@@ -3,12 +3,16 @@ import pandas as pd
 import pytest
 
 from made_up_kinds import inputs_of, loans
+from twotails.config.data import Data
 from twotails.config.model import Model
+from twotails.data.ingest import read_dataset
 from twotails.errors import UserError
 from twotails.modalities.base import UnusableError
 from twotails.modalities.registry import MODALITIES
 from twotails.modalities.table_coding import Categories, Numbers, TableCoding
 from twotails.models.feed import feed
+from twotails.store.stored import InMemory
+from twotails.store.tables.data import INPUTS
 from twotails.store.tables.vectors import to_matrix
 
 TABLE = MODALITIES["table"]
@@ -19,10 +23,10 @@ def rows_of(columns):
 
 
 def test_a_row_is_the_same_from_a_csv_and_from_typed_columns_in_another_order():
-    typed = TABLE.check({"age": 39.0, "town": "Ely", "debt": float("nan")}, 0)
-    spelt = TABLE.check({"debt": "", "town": " Ely", "age": "39"}, 0)
+    typed = TABLE.check({"age": 39.0, "town": "Ély", "debt": float("nan")}, 0)
+    spelt = TABLE.check({"debt": "", "town": " E\u0301ly", "age": "\uff139"}, 0)
     assert typed["content_hash"] == spelt["content_hash"]
-    assert TABLE.values_of(typed) == {"age": "39", "town": "Ely", "debt": None}
+    assert TABLE.values_of(typed) == {"age": "39", "town": "Ély", "debt": None}
     with pytest.raises(UnusableError, match="every feature is missing"):
         TABLE.check({"age": None, "town": ""}, 0)
 
