@@ -200,3 +200,14 @@ def test_each_pattern_of_dynamics_gets_its_verdict():
     examples = pd.DataFrame([easy | case for _, case in cases])
     assert diagnose(examples, Verdicts())["verdict"].tolist() == [verdict for verdict, _ in cases]
     assert diagnose(examples, Verdicts(mislabeled_cut=0.95))["verdict"][0] == "undetermined"
+    assert "rare" not in set(diagnose(examples, Verdicts(), open_share=1)["verdict"])
+
+
+def test_between_two_names_for_one_class_no_label_is_called_wrong():
+    features, clouds = blobs([160, 80, 80])
+    labels = np.where((clouds == 0) & (np.arange(320) % 2 == 0), 3, clouds)
+    labels[-4:] = 1
+    found = audit(features, labels)
+    assert np.flatnonzero(flagged(found)).tolist() == [316, 317, 318, 319]
+    assert found.verdicts["reason"][:160].str.contains("two names").mean() > 0.3
+    assert found.notes["noise_rate_interval"][1] > 0.25

@@ -77,7 +77,7 @@ CHECKS = (
         "verdicts:give_verdicts",
         "verdicts",
         "assignments packed scores vog revised rarity",
-        "inputs outliers groups shortcuts shortcut_examples",
+        "inputs neighbours outliers groups shortcuts shortcut_examples",
     ),
     Check(
         "diagnose",

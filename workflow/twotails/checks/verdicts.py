@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from twotails.checks.evidence import Evidence
+from twotails.checks.findings.overlap import THE_SAME, find_overlaps
 from twotails.checks.outliers import set_strays_aside
 from twotails.checks.reviewed.verdicts import overrule, unreviewed
 from twotails.checks.shortcuts.restraint import hold_back_collecting
@@ -22,6 +23,7 @@ ACTIONS = {
     "typical": "keep",
     "undetermined": "check by hand",
 }
+TWO_NAMES = "its label and its likeliest other class seem to be two names for one class"
 LOWEST_CUT = 0.4
 # From here on a label may well be wrong, and neither "keep" nor "collect more" is safe advice.
 DOUBTED = 0.25
@@ -35,12 +37,15 @@ def give_verdicts(evidence: Evidence) -> Stored:
     vog = finals[(finals["run"] == "split_a") & (finals["target"] == settings.vog.target)]
     examples = evidence.examples_with("scores", "revised", "rarity")
     examples = set_strays_aside(examples, tables.get("outliers").read())
+    examples["doubt"] = examples["doubt"].mask(_is_either_name(examples, evidence), TWO_NAMES)
     examples = examples.merge(tables.get("groups").read(), on="example_id", how="left")
     at_cut = with_cut(examples, settings.verdicts)
     examples = examples.merge(vog, on="example_id", validate="1:1")
-    table = overrule(diagnose(examples, at_cut), ACTIONS)
+    share = tables["revised"].notes
+    open_share = share["noise_rate_interval"][1] if share.get("is_lower_bound") else 0
+    table = overrule(diagnose(examples, at_cut, open_share), ACTIONS)
 
-    notes = with_promises(tables["revised"].notes, unreviewed(table))
+    notes = with_promises(share, unreviewed(table))
     fits, own_error = tables["scores"].notes["split_a"], notes.get("own_error") or 0
     of_inputs = evidence.packed.notes["warnings"]
     notes["warnings"] = of_inputs + warn_of_thin_evidence(table, fits, own_error)
@@ -48,6 +53,15 @@ def give_verdicts(evidence: Evidence) -> Stored:
     if "inputs" in tables:
         notes["data_sha256"] = data_digest(tables["inputs"], tables["assignments"])
     return hold(VERDICTS, hold_back_collecting(table, tables), notes)
+
+
+def _is_either_name(examples: pd.DataFrame, evidence: Evidence) -> pd.Series:
+    """Between two names for one class, the choice of the wrong label would be a coin toss."""
+    same = [(f.label, f.other_label) for f in find_overlaps(evidence) if f.score > THE_SAME]
+    pairs = pd.MultiIndex.from_frame(examples[["label", "rival_label"]])
+    is_between = pairs.isin(same) | pairs.swaplevel().isin(same) if same else False
+    is_open = examples["doubt"].isna() & examples["review"].isna()
+    return is_between & is_open & (examples["p_mislabeled"] > DOUBTED)
 
 
 def with_cut(examples: pd.DataFrame, settings: Verdicts) -> Verdicts:
@@ -65,8 +79,11 @@ def choose_cut(p_mislabeled: pd.Series, settings: Verdicts) -> float:
     return max(float(expected_f1.max(initial=0)) / 2, LOWEST_CUT)
 
 
-def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
-    """`examples` holds scores, posteriors and rarity. The first rule that applies wins."""
+def diagnose(examples: pd.DataFrame, settings: Verdicts, open_share: float = 0) -> pd.DataFrame:
+    """`examples` holds scores, posteriors and rarity. The first rule that applies wins.
+
+    Where up to an `open_share` of the labels may be wrong, none among those is called rare.
+    """
     is_judged = examples["doubt"].isna()
     is_flagged = is_judged & (
         examples["p_mislabeled"] > choose_cut(examples["p_mislabeled"], settings)
@@ -80,6 +97,8 @@ def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
     is_rare = examples["rarity"] > settings.rarity_cut * np.where(is_hard, 1, 2)
     in_rare_group = examples["group_kind"].eq("rare_group")
     is_doubted = (examples["p_mislabeled"] > DOUBTED) | examples["is_contradicted"].eq(True)
+    is_in_reach = examples["p_mislabeled"].rank(ascending=False, pct=True) <= open_share
+    is_doubted |= is_in_reach & (is_rare | in_rare_group)
     rules = [
         ("undetermined", examples["doubt"], ~is_judged),
         ("mislabeled", "the other examples point to another class", is_flagged),

@@ -15,6 +15,8 @@ from twotails.store.tables.table import Notes
 # are allowed for each unexplained disagreement, by the unexplained share of all labels times that
 # of the disagreements: none if either is small.
 HIDDEN_BY_UNEXPLAINED = (0.025, 0.06), (0, 1.5)
+# At its bound, ambiguity says that people err just where the model does, which explains nothing.
+EXPLAINED_BY_AMBIGUITY = (0.5, 1), (1, 0)
 # A weak model's own mistakes pass for wrong labels. At this error they may be the whole estimate.
 USELESS_MODEL_ERROR = 0.4
 # The share is pinned down where the estimate is at least this much of the interval's upper end.
@@ -24,7 +26,8 @@ PINNED = 2 / 3
 def bound_share(posterior: Posterior, rate: float, disagreement: float, floor: float) -> Notes:
     """`rate` is the noise model's estimate, and `floor` a share that is wrong for certain."""
     rate, margin = max(rate, floor), 2 * posterior.rate_spread
-    unexplained = max(disagreement - max(rate - margin, floor), 0)
+    explained = (rate - margin) * np.interp(posterior.ambiguity, *EXPLAINED_BY_AMBIGUITY)
+    unexplained = max(disagreement - max(explained, floor), 0)
     weight = unexplained**2 / disagreement if disagreement else 0
     hidden = unexplained * np.interp(weight, *HIDDEN_BY_UNEXPLAINED)
     believed = np.interp(posterior.own_error, [STRONG_MODEL_ERROR, USELESS_MODEL_ERROR], [1, 0])

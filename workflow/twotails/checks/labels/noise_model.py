@@ -26,6 +26,9 @@ WEIGHT_VARIANCE = 50
 # Where classes lie far apart, all examples are equally clear, and a little doubt about each of them
 # fits a few absurd labels as well as noise does. This reward for each unit of weight decides.
 SURENESS = 0.5
+# Past so many classes, the pairs of them share one budget for mix-ups. Free ones would each take up
+# the model's own confusions.
+FEW_CLASSES = 20
 STEPS = 100
 # With every variable bounded, L-BFGS-B does not scale its first step, and can stall far out.
 UNBOUNDED = (-np.inf, np.inf)
@@ -47,7 +50,9 @@ class NoiseModel:
     @classmethod
     def start(cls, evidence: np.ndarray) -> Self:
         _, classes, sources = evidence.shape
-        return cls(np.full(sources, 2 / sources), np.zeros(classes), np.zeros((classes, classes)))
+        weights, variance = np.full(sources, 2 / sources), min(1, (FEW_CLASSES / classes) ** 2)
+        even = np.zeros((classes, classes))
+        return cls(weights, np.zeros(classes), even, mix_up_variance=variance)
 
     def logits(self, evidence: np.ndarray) -> np.ndarray:
         return weighted_sum(evidence, self.weights) + self.bias

@@ -112,7 +112,8 @@ def _fit_noise(
     if own_error > WEAK_MODEL_ERROR:
         # Its confusions between classes would be taken for the labeller's, so hold the noise even.
         variance = float(np.exp(np.interp(own_error, *LOG_MIX_UP_VARIANCE_BY_ERROR)))
-        even = replace(even, mix_up_variance=variance).fit(*fitted, ambiguity=0)
+        even = replace(even, mix_up_variance=min(variance, even.mix_up_variance))
+        even = even.fit(*fitted, ambiguity=0)
     if allow_ambiguity and _strength(own_error):
         ambiguous = even.fit(*fitted, ambiguity=None)
         if even.loss - ambiguous.loss > AMBIGUITY_GAIN:
