@@ -25,7 +25,7 @@ from twotails.data.stratify import flip_labels
 from twotails.store.embedding_cache import EmbeddingCache
 from twotails.store.tables.vectors import to_matrix
 
-DRAWS = (101, 102, 103)
+DRAWS = (201, 202, 203)
 FLIPS = 0.1
 
 

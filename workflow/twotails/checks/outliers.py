@@ -14,6 +14,8 @@ from twotails.store.tables.findings import OUTLIERS
 STRAY = "it is a stray: far from every class, so it may belong to none"
 # In robust standard deviations of the distance from the nearest class.
 FAR = 3
+# Less is enough where no class has more than 3 of the 10 nearest rows.
+FAR_IF_ADRIFT, ADRIFT, AROUND = 2.5, 3, 10
 # The chance that Gaussian classes hold any stray at all.
 FALSE_ALARM = 0.02
 # As a share of the mean variance. It keeps a direction that few rows span from counting too much.
@@ -33,6 +35,10 @@ def find_outliers(evidence: Evidence) -> Stored:
         rows = space.unseen
         score[rows], is_far[rows] = far_from_every_class(space.unseen_features, labels[rows])
         in_clump[rows] = in_clumps(space.unseen_features, labels[rows], is_mixed[rows])
+    around = evidence.neighbours(AROUND)
+    votes = around.groupby(["query", labels[around["neighbour"]]]).size().groupby("query").max()
+    is_adrift = (votes <= ADRIFT).reindex(range(len(labels)), fill_value=False).to_numpy()
+    is_far &= (score > FAR) | is_adrift
     # A network that was trained on these classes puts whatever it is unsure of between them.
     is_far &= evidence.packed.kind == "features"
     is_outlier = in_clump | (is_far & ~has_company(labels, close))
@@ -47,7 +53,7 @@ def set_strays_aside(examples: pd.DataFrame, outliers: pd.DataFrame) -> pd.DataF
 
 
 def far_from_every_class(features: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The Mahalanobis distance from the nearest class as a z-score, and whether it is too large.
+    """The Mahalanobis distance from the nearest class as a z-score, and whether it is large.
 
     Some rows are the furthest in any data, so it must also be more than a Gaussian tail explains.
     """
@@ -59,7 +65,7 @@ def far_from_every_class(features: np.ndarray, labels: np.ndarray) -> tuple[np.n
     usual = usual.clip(min=np.median(distance))
     score = (distance - usual) / max(spread, 1e-3 * np.median(distance), 1e-9)
     chance = chi2.sf((distance / usual.clip(min=1e-9)) ** 2 * chi2.median(dimensions), dimensions)
-    is_far = (score > FAR) & (false_discovery_control(chance) < FALSE_ALARM)
+    is_far = (score > FAR_IF_ADRIFT) & (false_discovery_control(chance) < FALSE_ALARM)
     return score, is_far & (sizes[labels] >= SMALLEST_CLASS)
 
 

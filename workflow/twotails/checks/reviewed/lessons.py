@@ -7,7 +7,7 @@ import numpy as np
 from twotails.checks.reviewed.views import Views
 
 SHARPNESS = 2.0
-PENALTY = 1.0
+PENALTY = 0.3
 # How much of the likeness of two examples comes from a shared label, and from like guesses.
 BY_LABEL, BY_GUESS = 0.2, 0.2
 CELLS_AT_ONCE = 2**22
