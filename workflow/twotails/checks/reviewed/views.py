@@ -22,7 +22,7 @@ LONGEST_LEAD = 700  # Whose exponential is still finite.
 @dataclass(frozen=True)
 class Views:
     guesses: csr_array
-    """Held-out scores like probabilities, of shape (examples, classes) with the classes in sorted order."""
+    """Held-out scores like probabilities, of shape (examples, sorted classes)."""
     spaces: list[Space]
 
 

@@ -1,0 +1,48 @@
+"""What embedding in bfloat16 does to the verdicts.
+
+envs/run python tests/benchmarks/precision.py --data DIR
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+from own_model_runs import flip, read_sst2
+from panel_cases import AGGREGATE, RANDOM1, cifar10, texts
+from sklearn.metrics import average_precision_score, f1_score
+
+import twotails
+
+
+def sst2(data):
+    rows = read_sst2(data, range(10_000))
+    return rows.assign(truth=rows["label"], label=flip(rows["label"], 0.1))
+
+
+CASES = {
+    "cifar10-aggregate": lambda data: cifar10(data, AGGREGATE, 3000),
+    "cifar10-random1": lambda data: cifar10(data, RANDOM1, 3000),
+    "sst2": sst2,
+    "news": lambda data: texts(data, "noisy_ag_news"),
+}
+
+
+def measure(rows, precision):
+    result = twotails.audit(rows.drop(columns="truth"), model={"precision": precision})
+    verdicts = result.verdicts
+    is_wrong = (rows["label"] != rows["truth"]).to_numpy()[verdicts["example_id"].astype(int)]
+    return {
+        f"AP, {precision}": average_precision_score(is_wrong, verdicts["p_mislabeled"]),
+        f"F1, {precision}": f1_score(is_wrong, verdicts["verdict"] == "mislabeled"),
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    data = parser.parse_args().data
+    figures = {
+        name: measure(read(data), "float32") | measure(read(data), "bfloat16")
+        for name, read in CASES.items()
+    }
+    print(pd.DataFrame(figures).T.to_markdown(floatfmt=".4f"))
