@@ -23,6 +23,8 @@ from twotails.checks.evidence import run_checks
 from twotails.checks.registry import CHECKS
 from twotails.data.stratify import flip_labels
 from twotails.store.embedding_cache import EmbeddingCache
+from twotails.store.stored import hold
+from twotails.store.tables.scores import RARITY
 from twotails.store.tables.vectors import to_matrix
 
 DRAWS = (201, 202, 203)
@@ -34,7 +36,9 @@ def prepared(inputs, labels):
     stages = Stages(settings_of(reading.config.experiments[0], reading.config), reading.shelf)
     stages.prepare(EmbeddingCache(reading.config.cache_folder))
     stages.deal()
-    stages.shelf.put(representations=[])
+    # Consistent errors are found without it, and rare groups are measured on a whole audit.
+    rarity = stages.shelf.read("assignments").assign(rarity=0.0)
+    stages.shelf.put(representations=[], rarity=hold(RARITY, rarity))
     return stages
 
 

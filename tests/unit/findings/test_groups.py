@@ -12,6 +12,7 @@ from twotails.checks.findings.telling_words import telling_words
 from twotails.checks.groups import check
 from twotails.checks.groups.held_out import PENALTY, Ridge
 from twotails.checks.groups.mixing import NEIGHBOURS
+from twotails.checks.rarity import rarity_of
 from twotails.checks.spaces import Space
 from twotails.data.neighbours import centred_unit_length, nearest
 from twotails.data.stratify import flip_labels
@@ -29,10 +30,12 @@ def planted():
     return features, np.array([0, 1, 2, 3, 0, 2])[clouds]
 
 
-def found_in(features, labels):
+def found_in(features, labels, is_wrong=False):
     features, rows = centred_unit_length(features), np.arange(len(labels))
     close = nearest(features, rows, rows, count=NEIGHBOURS)
-    groups = check.groups_in(Space(features, rows), labels, rows, close)
+    examples = pd.DataFrame({"unit": rows, "label": labels, "p_mislabeled": is_wrong * 1.0})
+    rarity = rarity_of(examples, close, [space := Space(features, rows)])
+    groups = check.groups_in(space, labels, rows, close, rarity)
     pairs = overlaps(labels, np.arange(labels.max() + 1).astype(str), close)
     return [(kind, sorted(cluster.members)) for kind, _, cluster in groups], list(pairs)
 
@@ -71,7 +74,8 @@ def test_rows_outside_the_clustered_sample_join_their_group(monkeypatch):
 @pytest.mark.parametrize(("spread", "dimensions"), [(1, 8), (1, 64), (100, 24)])
 def test_plain_clouds_and_scattered_flips_give_nothing(classes, flips, spread, dimensions):
     features, truth = blobs([600 // classes] * classes, spread=spread, dimensions=dimensions)
-    groups, pairs = found_in(features, flip_labels(truth, flips, np.random.default_rng(0)))
+    labels = flip_labels(truth, flips, np.random.default_rng(0))
+    groups, pairs = found_in(features, labels, labels != truth)
     assert groups == []
     assert pairs == [] or dimensions == 8  # There, some clouds do overlap.
 

@@ -34,7 +34,7 @@ CHECKS = (
     ),
     Check("score_rarity", "rarity:score_rarity", "rarity", f"{_SPACES} neighbours posteriors"),
     Check("score_rarity", "outliers:find_outliers", "outliers", f"{_SPACES} neighbours"),
-    Check("score_rarity", "groups.check:find_groups", "groups", f"{_SPACES} neighbours"),
+    Check("score_rarity", "groups.check:find_groups", "groups", f"{_SPACES} neighbours rarity"),
     Check("score_rarity", "embedding_map:map_embeddings", "embedding_map", _SPACES),
     Check("score_rarity", "leaks:find_leaks", "leaks", "packed inputs test_inputs"),
     Check(

@@ -20,10 +20,11 @@ MOST_OF_KIND = {"consistent_error": 200, "rare_group": 30}
 
 
 def find_groups(evidence: Evidence) -> Stored:
-    examples = evidence.examples
+    examples = evidence.examples_with("rarity")
     labels, classes = encode(examples["label"])
     units, close = examples["unit"].to_numpy(), evidence.neighbours(NEIGHBOURS)
-    found = (each for space in evidence.spaces() for each in groups_in(space, labels, units, close))
+    rarity, spaces = examples["rarity"].to_numpy(), evidence.spaces()
+    found = (each for space in spaces for each in groups_in(space, labels, units, close, rarity))
     pieces = [
         examples.iloc[cluster.members][["example_id"]].assign(
             group=number,
@@ -37,7 +38,7 @@ def find_groups(evidence: Evidence) -> Stored:
 
 
 def groups_in(
-    space: Space, labels: np.ndarray, units: np.ndarray, close: pd.DataFrame
+    space: Space, labels: np.ndarray, units: np.ndarray, close: pd.DataFrame, rarity: np.ndarray
 ) -> Iterator[tuple[str, float, Cluster]]:
     """Kind, score and cluster. Of those that share a row, only the strongest is given."""
     rows, support = _sample(space.unseen, labels), support_of(labels, close)
@@ -52,7 +53,10 @@ def groups_in(
         "consistent_error": [
             as_consistent_error(each, shares.get((each.rival, each.label), 0)) for each in clusters
         ],
-        "rare_group": [as_rare_group(each, priors[each.label]) for each in clusters],
+        "rare_group": [
+            as_rare_group(each, priors[each.label], rarity[rows[each.members]].mean())
+            for each in clusters
+        ],
     }
     others = np.setdiff1d(space.unseen[support[space.unseen, -1] > 0], rows)
     leaders = _nearest_in_class(space.features, labels, others, rows)

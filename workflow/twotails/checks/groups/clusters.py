@@ -36,8 +36,6 @@ class Cluster(NamedTuple):
     """The class that scores highest once the cluster is held out, its own aside."""
     lean: float
     """By how much the rival then beats its own class."""
-    kept: float
-    """Its own class's score then, as a share of what one row that is held out usually gets."""
 
 
 def measure_clusters(
@@ -72,7 +70,6 @@ def measure_clusters(
                 to_rival=_nearest(of_class[rival] @ features[members].mean(axis=0)),
                 rival=rival,
                 lean=scores[rival] - own,
-                kept=own / usual,
             )
 
 

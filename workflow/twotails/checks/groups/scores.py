@@ -9,9 +9,10 @@ LEAST_ERROR = 0.25
 # Of the cosine to the rival. A cluster that is nearer to its class merely lies between the two.
 AS_NEAR = 0.7
 # Of the cosine within the cluster. One that is further from a class has little to do with it.
-RELATED, APART = 0.4, 0.9
+RELATED = 0.4
 BEYOND_CHANCE = 4  # Standard errors.
-RARE_SHARE, MOST_KEPT, LEAST_GAP = 0.055, 0.7, 0.03
+RARE_SHARE, LEAST_RARITY, LEAST_GAP = 0.055, 1, 0.03
+SUPPORT_WEIGHT, LEAN_WEIGHT = 3, 2
 BY_CHANCE = 0.005
 
 
@@ -34,19 +35,19 @@ def as_consistent_error(cluster: Cluster, scattered: float) -> float:
     return score if is_one and score > LEAST_ERROR else 0
 
 
-def as_rare_group(cluster: Cluster, prior: float) -> float:
-    """It is small, stands apart, and takes its label with it when it is held out.
+def as_rare_group(cluster: Cluster, prior: float, rarity: float) -> float:
+    """It is small and stands apart, and best if it takes its label with it when it is held out.
 
     `prior` is its class's share of the data: the chance that any neighbour has its label.
+    `rarity` is its members' mean, which tells a subgroup from a corner of a larger one.
     """
     size = len(cluster.members)
     is_one = (
         size >= FEWEST_IN_RARE
         and cluster.share <= RARE_SHARE
-        and cluster.kept < MOST_KEPT
-        and cluster.within > max(cluster.to_class + LEAST_GAP, cluster.to_rival / APART)
+        and rarity > LEAST_RARITY
+        and cluster.within > cluster.to_class + LEAST_GAP
         and prior ** (size * cluster.support - 1) < BY_CHANCE
     )
-    # Tightness counts for less than distance, or sets of near copies would come first.
-    apart = 0.6 * cluster.within - cluster.to_class - 0.3 * cluster.to_rival
-    return 1 + apart + 0.1 * (cluster.support - cluster.kept) if is_one else 0
+    score = rarity + SUPPORT_WEIGHT * cluster.support + LEAN_WEIGHT * cluster.lean
+    return max(score, 0) if is_one else 0
