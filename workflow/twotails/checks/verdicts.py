@@ -42,7 +42,9 @@ def give_verdicts(evidence: Evidence) -> Stored:
     at_cut = with_cut(examples, settings.verdicts)
     examples = examples.merge(vog, on="example_id", validate="1:1")
     share = tables["revised"].notes
-    open_share = share["noise_rate_interval"][1] if share.get("is_lower_bound") else 0
+    # Only errors that follow the content, as people's do, gather in a rare corner of a class.
+    may_hide = share.get("is_lower_bound") and share.get("ambiguity")
+    open_share = share["noise_rate_interval"][1] if may_hide else 0
     table = overrule(diagnose(examples, at_cut, open_share), ACTIONS)
 
     notes = with_promises(share, unreviewed(table))
