@@ -15,7 +15,11 @@ import twotails
 from twotails.checks.evidence import Evidence
 from twotails.checks.shortcuts.check import find_shortcuts
 
-PLANT = {"text": planted.with_word, "image": planted.with_frame}
+# Without the cue and with it. Every image becomes a PNG, or the file type would be a cue too.
+PLANT = {
+    "text": (str, planted.with_word),
+    "image": (lambda content: planted.encoded(planted.opened(content)), planted.with_frame),
+}
 
 
 def shortcuts_in(table):
@@ -43,7 +47,7 @@ def plant(table, column, has_cue):
     if column == "source":
         return table.assign(source=np.where(has_cue, "forum", "shop"))
     cells = zip(table[column], has_cue, strict=True)
-    return table.assign(**{column: [PLANT[column](x) if has else x for x, has in cells]})
+    return table.assign(**{column: [PLANT[column][int(has)](x) for x, has in cells]})
 
 
 def planted_cues(data):
