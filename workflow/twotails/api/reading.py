@@ -70,8 +70,9 @@ def _read_path(path: str, labels: Any, test: Any, options: dict[str, Any]) -> Re
 
 
 def _ingest(config: Config, splits: Callable[[], Splits]) -> Shelf:
-    inputs = {"inputs": InMemory(INPUTS), "test_inputs": InMemory(INPUTS)}
-    return Shelf(inputs | shelve(read_dataset(config.experiments[0].data, splits, **inputs)))
+    inputs, test = InMemory(INPUTS), InMemory(INPUTS)
+    dataset = read_dataset(config.experiments[0].data, splits, inputs=inputs, test_inputs=test)
+    return Shelf({"inputs": inputs, "test_inputs": test} | shelve(dataset))
 
 
 def _is_path(given: Any) -> bool:

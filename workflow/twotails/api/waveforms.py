@@ -16,9 +16,8 @@ def as_waveform(cell: Any) -> tuple[Any, int] | None:
     if isinstance(cell, Mapping) and {"array", "sampling_rate"} <= cell.keys():
         return cell["array"], int(cell["sampling_rate"])
     is_two = isinstance(cell, tuple) and len(cell) == 2
-    return (
-        cell if is_two and getattr(cell[0], "ndim", 0) and isinstance(cell[1], Integral) else None
-    )
+    has_samples = is_two and getattr(cell[0], "ndim", 0) > 0
+    return cell if has_samples and isinstance(cell[1], Integral) else None
 
 
 def to_wav(samples: np.ndarray, rate: int) -> bytes:

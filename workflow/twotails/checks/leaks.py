@@ -111,7 +111,7 @@ def _confirmed(
 
 
 def _glances(inputs: Stored, rows: pd.Series, surface: Surface) -> dict[int, Any]:
-    wanted, glances, start = np.isin(np.arange(len(inputs)), rows), {}, 0
+    wanted, glances, start = np.isin(np.arange(len(inputs)), rows), dict[int, Any](), 0
     for batch in inputs.batches(ROWS_AT_ONCE):
         places = np.flatnonzero(wanted[start : start + len(batch)])
         seen = map(surface.glance, batch.take(places).to_pylist())

@@ -71,7 +71,7 @@ class Packing:
 
     def indexing(self, array: np.ndarray) -> Packed:
         """`array` is the batches, joined."""
-        notes = {"kind": self.kind, "warnings": list(self.warnings)}
+        notes: dict[str, Any] = {"kind": self.kind, "warnings": list(self.warnings)}
         if self.extremes:
             notes["extremes"] = list(self.extremes)
         if self.kind == "pixels":

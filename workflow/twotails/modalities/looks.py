@@ -71,7 +71,7 @@ def _croppers() -> tuple[np.ndarray, np.ndarray]:
     """Matrices that crop and shrink from either side: far quicker than a call for each crop."""
     identity = Image.fromarray(np.eye(GLANCE_SIDE, dtype=np.float32))
 
-    def shrinker(start: float, lost: int) -> np.ndarray:
+    def shrinker(start: float, lost: float) -> np.ndarray:
         box = (0, start, GLANCE_SIDE, start + GLANCE_SIDE - lost)
         size = (GLANCE_SIDE, OUTLINE_SIDE)
         return np.asarray(identity.resize(size, Image.Resampling.BILINEAR, box))

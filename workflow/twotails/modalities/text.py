@@ -14,7 +14,8 @@ CARD_CHARACTERS, NEIGHBOUR_CHARACTERS = 2000, 160
 
 
 class Texts(Modality):
-    name, plural, form, shown_as = "text", "text", "tokens", "text"
+    name: str = "text"
+    plural, form, shown_as = "text", "tokens", "text"
     rows_at_once = 4096
     backbone, encoder = "intfloat/e5-small-v2", "twotails.models.encoders:TextEncoder"
     settings = ("max_tokens",)

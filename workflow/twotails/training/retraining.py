@@ -21,13 +21,16 @@ def retrain(
         version, state = rows.assigned(table), run.within(name)
         model = build_model(settings.model, version, seed=seed)
         if settings.retrain.like_split_a:
-            which = {
-                "section": "split_a",
-                "seed": seed,
-                "trained_half": 0,
-                "checkpoint_every": None,
-            }
-            trainer, _ = phase_trainer(model, version, settings.split_a, state, **which)
+            trainer, _ = phase_trainer(
+                model,
+                version,
+                settings.split_a,
+                state,
+                section="split_a",
+                seed=seed,
+                trained_half=0,
+                checkpoint_every=None,
+            )
         else:
             policy = NoAugmentation(version)
             trainer = Trainer(model, version, settings.retrain, "retrain", seed, state, policy)

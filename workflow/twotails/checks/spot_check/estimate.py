@@ -38,7 +38,8 @@ def estimate_share(sample: pd.DataFrame, notes: Notes, is_wrong: pd.Series) -> E
     least, most = notes["reach"]
     beyond = surprises(p).mean(), _bound(surprises(0), least, -Z), _bound(surprises(1), most, Z)
     share, low, high = (notes["expected"] + np.array(beyond)) / notes["examples"]
-    return Estimate(*within_reason([share, low, high], is_wrong, notes), answers)
+    share, low, high = within_reason([share, low, high], is_wrong, notes)
+    return Estimate(share, low, high, answers)
 
 
 def fewest_answers(sample: pd.DataFrame) -> int:

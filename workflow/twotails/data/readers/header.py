@@ -65,7 +65,7 @@ def _is_header(rows: Grid, origin: Path, settings: Data) -> bool:
         return True
     if "value" in signs:
         return False
-    if settings.label_column in map(str.strip, first):
+    if settings.label_column in [cell.strip() for cell in first]:
         return True
     raise UserError(
         f"{origin} is ambiguous: its first row, {name_some(first)}, could be a header or an "

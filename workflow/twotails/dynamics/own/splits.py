@@ -21,7 +21,7 @@ class Membership:
 
 
 def find_membership(recording: Recording, first_rows: np.ndarray | None) -> Membership:
-    in_first, in_second = (recording.stack("count", split).any(axis=0) for split in (0, 1))
+    in_first, in_second = (recording.stack("count", split).sum(axis=0) > 0 for split in (0, 1))
     is_first = in_first.copy()
     if first_rows is not None:
         is_first &= np.isin(np.arange(recording.examples), first_rows)

@@ -54,9 +54,11 @@ def hear(
     def mean_leads(weights: np.ndarray, rows: np.ndarray) -> csr_array:
         """Of `rows`, with zeros for the others. The epochs of a window share their mean weight."""
         total, sights = csr_array((len(labels), classes)), np.zeros(len(labels))
-        for window, places in pd.Series(weights).groupby(pd.Series(windows)).indices.items():
+        for (split, window), places in (
+            pd.Series(weights).groupby(pd.Series(windows)).indices.items()
+        ):
             if weight := weights[places].mean():
-                total += weight * recording.leads(*window, classes)
+                total += weight * recording.leads(split, window, classes)
                 sights[rows] += weight * counts[np.ix_(places, rows)].sum(axis=0)
         return csr_array(diags_array(1 / np.where(sights > 0, sights, np.inf)) @ total)
 

@@ -72,7 +72,9 @@ def vog(
             for number, checkpoint in enumerate(checkpoints):
                 _load(network.model, checkpoint, number)
                 batches = (network.place(examples[b], targets[b]) for b in chunk.split(batch_size))
-                gradients = [input_gradients(network, *b, settings, each_loss) for b in batches]
+                gradients = [
+                    input_gradients(network, x, y, settings, each_loss) for x, y in batches
+                ]
                 spread.add(torch.cat(gradients).float())
             scores.append(spread.per_pixel().mean(dim=1).cpu().double().numpy())
     raw = np.concatenate(scores)
