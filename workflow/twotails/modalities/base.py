@@ -12,6 +12,7 @@ from twotails.modalities.surface import Surface
 from twotails.store.stored import Stored
 
 Form = Literal["pixels", "features", "tokens"]
+Showing = Literal["nothing", "image", "sound", "text", "pair", "values"]
 Row = dict[str, Any]
 
 
@@ -31,7 +32,7 @@ class Modality(ABC):
     plural: str
     form: Form | None
     """How it is packed for a network that is not on a backbone. None where it needs a backbone."""
-    shown_as: Literal["nothing", "image", "sound", "text", "pair", "values"]
+    shown_as: Showing
     """How the page draws its preview."""
     rows_at_once: int
     decodes_in_threads = False

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from twotails.modalities.base import Modality, Row, UnusableError
+from twotails.modalities.base import Modality, Row, Showing, UnusableError
 from twotails.modalities.features import NUMBER
 from twotails.modalities.wording import Wording
 
@@ -14,8 +14,8 @@ CARD_CHARACTERS, NEIGHBOUR_CHARACTERS = 2000, 160
 
 
 class Texts(Modality):
-    name: str = "text"
-    plural, form, shown_as = "text", "tokens", "text"
+    name, plural, form = "text", "text", "tokens"
+    shown_as: Showing = "text"
     rows_at_once = 4096
     backbone, encoder = "intfloat/e5-small-v2", "twotails.models.encoders:TextEncoder"
     settings = ("max_tokens",)
