@@ -121,6 +121,7 @@ def test_a_recording_finds_labels_that_its_model_memorised(tmp_path):
     assert average_precision_score(IS_WRONG[:350], seen["p_mislabeled"]) > 0.98
     assert f1_score(IS_WRONG[:350], seen["verdict"] == "mislabeled") > 0.9
     assert (seen["learning_time"][IS_WRONG[:350]] > 1).all()
+    assert (result.notes["is_lower_bound"], result.notes["expected_recall"]) == (True, None)
     assert set(unseen["reason"]) == {"it was never recorded"}
     assert result.verdicts["forgetting_rank"].isna().all()
     assert not result.verdicts["reason"].str.contains("forgotten").any()

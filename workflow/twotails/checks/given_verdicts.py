@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from twotails.checks.evidence import Evidence
+from twotails.checks.labels.bounds import MOST_HIDDEN
 from twotails.checks.labels.given import Given, given_sources, steady_ranking
 from twotails.checks.labels.label_quality import weigh_labels
 from twotails.checks.reviewed.verdicts import overrule, unreviewed
@@ -68,17 +69,26 @@ def _weigh(examples: pd.DataFrame, given: Given) -> tuple[pd.DataFrame, pd.DataF
         doubt="it was never recorded",
     )
     posteriors = pd.concat([seen.set_index(rows), unseen[seen.columns]]).sort_index()
-    return posteriors, confusions, notes | _open_end(notes, given.is_memorised, len(classes))
+    return posteriors, confusions, notes | _open_end(notes, given, len(classes))
 
 
-def _open_end(notes: Notes, is_memorised: bool, classes: int) -> Notes:
+def _open_end(notes: Notes, given: Given, classes: int) -> Notes:
     """Where the model leaves the share of wrong labels open, and why."""
-    if is_memorised and notes["noise_rate"] is not None:
-        low, high = notes["noise_rate_interval"]
+    if notes["noise_rate"] is None:
+        return {}
+    low, high = notes["noise_rate_interval"]
+    if given.is_memorised:
         return {
             "noise_rate_interval": [low, max(high, 1 - 1 / classes)],
             "is_lower_bound": True,
             "lower_bound_reason": "Your model seems to know the labels by heart, right or wrong.",
+        }
+    if not given.held_out:
+        with_hidden = min((1 + MOST_HIDDEN) * notes["disagreement"], 1)
+        return {
+            "noise_rate_interval": [low, max(high, with_hidden)],
+            "is_lower_bound": True,
+            "lower_bound_reason": "Your model has trained on the labels, right or wrong.",
         }
     if not notes.get("is_lower_bound"):
         return {}

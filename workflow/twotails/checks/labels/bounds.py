@@ -14,7 +14,8 @@ from twotails.store.tables.table import Notes
 # A model learns the errors that are made consistently, and then agrees with them. So many of those
 # are allowed for each unexplained disagreement, by the unexplained share of all labels times that
 # of the disagreements: none if either is small.
-HIDDEN_BY_UNEXPLAINED = (0.025, 0.06), (0, 1.5)
+MOST_HIDDEN = 1.5
+HIDDEN_BY_UNEXPLAINED = (0.025, 0.06), (0, MOST_HIDDEN)
 # At its bound, ambiguity says that people err just where the model does, which explains nothing.
 EXPLAINED_BY_AMBIGUITY = (0.5, 1), (1, 0)
 # A weak model's own mistakes pass for wrong labels. At this error they may be the whole estimate.
