@@ -200,7 +200,6 @@ def test_each_pattern_of_dynamics_gets_its_verdict():
     examples = pd.DataFrame([easy | case for _, case in cases])
     assert diagnose(examples, Verdicts())["verdict"].tolist() == [verdict for verdict, _ in cases]
     assert diagnose(examples, Verdicts(mislabeled_cut=0.95))["verdict"][0] == "undetermined"
-    assert "rare" not in set(diagnose(examples, Verdicts(), open_share=1)["verdict"])
 
 
 def test_between_two_names_for_one_class_no_label_is_called_wrong():

@@ -41,13 +41,9 @@ def give_verdicts(evidence: Evidence) -> Stored:
     examples = examples.merge(tables.get("groups").read(), on="example_id", how="left")
     at_cut = with_cut(examples, settings.verdicts)
     examples = examples.merge(vog, on="example_id", validate="1:1")
-    share = tables["revised"].notes
-    # Only errors that follow the content, as people's do, gather in a rare corner of a class.
-    may_hide = share.get("is_lower_bound") and share.get("ambiguity")
-    open_share = share["noise_rate_interval"][1] if may_hide else 0
-    table = overrule(diagnose(examples, at_cut, open_share), ACTIONS)
+    table = overrule(diagnose(examples, at_cut), ACTIONS)
 
-    notes = with_promises(share, unreviewed(table))
+    notes = with_promises(tables["revised"].notes, unreviewed(table))
     fits, own_error = tables["scores"].notes["split_a"], notes.get("own_error") or 0
     of_inputs = evidence.packed.notes["warnings"]
     notes["warnings"] = of_inputs + warn_of_thin_evidence(table, fits, own_error)
@@ -81,11 +77,8 @@ def choose_cut(p_mislabeled: pd.Series, settings: Verdicts) -> float:
     return max(float(expected_f1.max(initial=0)) / 2, LOWEST_CUT)
 
 
-def diagnose(examples: pd.DataFrame, settings: Verdicts, open_share: float = 0) -> pd.DataFrame:
-    """`examples` holds scores, posteriors and rarity. The first rule that applies wins.
-
-    Where up to an `open_share` of the labels may be wrong, none among those is called rare.
-    """
+def diagnose(examples: pd.DataFrame, settings: Verdicts) -> pd.DataFrame:
+    """`examples` holds scores, posteriors and rarity. The first rule that applies wins."""
     is_judged = examples["doubt"].isna()
     is_flagged = is_judged & (
         examples["p_mislabeled"] > choose_cut(examples["p_mislabeled"], settings)
@@ -99,8 +92,6 @@ def diagnose(examples: pd.DataFrame, settings: Verdicts, open_share: float = 0) 
     is_rare = examples["rarity"] > settings.rarity_cut * np.where(is_hard, 1, 2)
     in_rare_group = examples["group_kind"].eq("rare_group")
     is_doubted = (examples["p_mislabeled"] > DOUBTED) | examples["is_contradicted"].eq(True)
-    is_in_reach = examples["p_mislabeled"].rank(ascending=False, pct=True) <= open_share
-    is_doubted |= is_in_reach & (is_rare | in_rare_group)
     rules = [
         ("undetermined", examples["doubt"], ~is_judged),
         ("mislabeled", "the other examples point to another class", is_flagged),
