@@ -5,6 +5,7 @@ from scipy.optimize import approx_fprime
 from scipy.special import softmax
 
 from made_up import blobs
+from twotails.checks.labels import ridge
 from twotails.checks.labels.noise_model import NoiseModel
 from twotails.checks.labels.posterior import infer_true_classes, wrong_share
 from twotails.checks.labels.ridge import Refit, held_out_scores
@@ -96,3 +97,15 @@ def test_neighbours_equal_a_full_sort_and_skip_the_own_unit():
         others = among[units[among] != units[query]]
         expected = others[np.argsort(-features[others] @ features[query])][:5]
         assert rows["neighbour"].tolist() == expected.tolist()
+
+
+def test_under_heavy_noise_the_ridge_takes_the_penalty_that_all_folds_favour(monkeypatch):
+    features, truth = blobs([400, 400], spread=2, dimensions=48)
+    features, folds = centred_unit_length(features), [np.arange(n, 800, 10) for n in range(10)]
+    for seed in range(5):
+        labels = truth ^ (np.random.default_rng(seed).random(800) < 0.4)
+        found = []
+        for trial_rows in (80, 800):
+            monkeypatch.setattr(ridge, "TRIAL_ROWS", trial_rows)
+            found.append(held_out_scores(features, labels, 2, [Refit(np.ones(800), folds)]))
+        np.testing.assert_array_equal(*found)

@@ -47,7 +47,7 @@ STAGES = {
     "rank_vog": Stage(),
     "score_dynamics": Stage(),
     "find_neighbours": Stage(),
-    "weigh_labels": Stage(revision=3),
+    "weigh_labels": Stage(revision=4),
     "score_rarity": Stage(revision=6),
     "diagnose": Stage(("verdicts", "vog.target", *_REVIEW), revision=8),
     "retrain": Stage((*_NETWORK, "retrain", "split_a"), without=_WHICH_RETRAINING),

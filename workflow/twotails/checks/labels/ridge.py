@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 LANDMARKS = 3000
 SHARPNESSES = (2.0, 5.0)
 PENALTIES = (0.5, 2.0, 8.0)
-# Each penalty costs a factorisation a fold, so only the best goes on after this many rows.
-TRIAL_ROWS = 1000
+# Each penalty costs a factorisation a fold, so after this many rows, one that trails the best by
+# so many standard errors is dropped. Under heavy noise that takes most of the folds.
+TRIAL_ROWS, BEATEN = 1000, 2
 FITTED_ROWS = 50_000
 ROWS_AT_ONCE = 4096
 
@@ -47,12 +48,8 @@ def _best_scores(ridge: "_Ridge", refits: list[Refit], shortlists: np.ndarray | 
     labels, prior = ridge.labels, ridge.prior
     columns = len(prior) if shortlists is None else shortlists.shape[1]
     scores = np.zeros((len(PENALTIES), len(labels), columns), dtype=np.float32)
-    products, squares = np.zeros((2, len(PENALTIES)))
-    running, scored = list(range(len(PENALTIES))), 0
-
-    def best() -> int:
-        return max(running, key=lambda index: products[index] / (squares[index] ** 0.5 + 1e-12))
-
+    products, squares = np.zeros((len(PENALTIES), len(labels))), np.zeros(len(PENALTIES))
+    running, is_scored = np.arange(len(PENALTIES)), np.zeros(len(labels), dtype=bool)
     for fold, gram, moment in (each for refit in refits for each in ridge.without_each(refit)):
         solutions = {index: ridge.solve(gram, moment, PENALTIES[index]) for index in running}
         for rows in np.array_split(fold, len(fold) // ROWS_AT_ONCE + 1):
@@ -60,16 +57,19 @@ def _best_scores(ridge: "_Ridge", refits: list[Refit], shortlists: np.ndarray | 
             for index, solution in solutions.items():
                 centred = kernel @ solution
                 own = centred[np.arange(len(rows)), labels[rows]]
-                products[index] += (own - centred @ prior).sum()
+                products[index, rows] = own - centred @ prior
                 squares[index] += np.vdot(centred, centred)
                 centred += prior
                 if shortlists is not None:
                     centred = np.take_along_axis(centred, shortlists[rows], axis=1)
                 scores[index, rows] = centred
-        scored += len(fold)
-        if scored >= TRIAL_ROWS:
-            running = [best()]
-    return scores[best()].copy()
+        is_scored[fold] = True
+        agreement = products[np.ix_(running, is_scored)] / (squares[running, None] ** 0.5 + 1e-12)
+        leader = agreement.sum(axis=1).argmax()
+        best, behind = running[leader], agreement[leader] - agreement
+        if (count := is_scored.sum()) >= TRIAL_ROWS:
+            running = running[behind.mean(axis=1) <= BEATEN * behind.std(axis=1) / count**0.5]
+    return scores[best].copy()
 
 
 class _Ridge:
