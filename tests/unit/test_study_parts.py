@@ -4,6 +4,7 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 import yaml
 from hypothesis import given
@@ -176,6 +177,17 @@ def test_the_merged_set_pairs_four_classes_and_keeps_each_image(copies, tmp_path
         "bird or 2",
         digits.loc["12", "image"],
     ]
+
+
+def test_a_further_column_of_one_part_is_no_column_of_the_merged_set(tmp_path):
+    for name in ("cifar10", "mnist"):
+        make_stand_in(name, tmp_path)
+    for file in tmp_path.glob("cifar10/train*"):
+        table = pq.read_table(file)
+        pq.write_table(table.append_column("source", [["a", "b"] * (len(table) // 2)]), file)
+    inputs = InFile(INPUTS, tmp_path / "inputs")
+    dataset = read_dataset(Data(name="cifar10+mnist"), inputs=inputs, data_dir=tmp_path)
+    assert list(dataset.other_columns()) == []
 
 
 def test_estimated_cscores_follow_how_clear_an_example_is(tmp_path):

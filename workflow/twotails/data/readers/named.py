@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +63,8 @@ def merge(photos: Listing, digits: Listing, *, name: str | None) -> Listing:
 
     rows = pd.concat(tables, ignore_index=True).dropna(subset="label").astype(object)
     layout = [f"CIFAR-10 and MNIST under {MERGED_CLASSES} shared labels"]
-    return replace(photos, origin="CIFAR-10 with MNIST", rows=rows, load=load, layout=layout)
+    warnings = photos.warnings + digits.warnings
+    return Listing("CIFAR-10 with MNIST", photos.kind, rows, load, layout, warnings)
 
 
 def _with_rare_digits(rows: pd.DataFrame, digits: pd.Series, classes: list[str]) -> pd.DataFrame:
