@@ -29,7 +29,7 @@ experiments:
         figures: {gallery_size: 2}
 
   # Which of SST-2's own labels are wrong is not known, so the claim is tested on planted ones.
-  # The smaller scales run only this experiment, and leave the flips out of the list of sentences.
+  # The smaller scales run only this experiment.
   - <<: *published
     name: sst2-flips
     stratify: {kind: flips, flip_share: 0.05}

@@ -1,4 +1,4 @@
-"""Tables that a study leaves. A run is one training seed of one experiment."""
+"""Tables that a study leaves. A run is one training seed, or one repeat, of an experiment."""
 
 from twotails.store.tables.columns import (
     DOUBLE,
