@@ -33,6 +33,7 @@ def test_a_real_audit_is_reviewed_and_exported(folder, page):
     page.goto((folder / "out/results/audit/report.html").as_uri())
     assert sorted(listed(page)) == ["0", "1", "2"]
     assert page.locator(".subject img").first.evaluate("image => image.naturalWidth") == 8
+    page.locator(".card").first.evaluate("card => card.scrollIntoView({block: 'center'})")
     press(page, "a", "a", "a")
     download(page, folder / "decisions.csv")
     run([*TWOTAILS, "export", "out", "--to", "new.parquet", "--decisions", "decisions.csv"], folder)

@@ -116,7 +116,7 @@ def test_embeddings_are_those_of_plain_transformers(tmp_path, use_threads, famil
     expected = output.last_hidden_state[:, 0] if family == "vit" else output.pooler_output
 
     use_threads(threads)
-    encoder = ImageEncoder(folder, Model(image_size=32), CPU, threads)
+    encoder = ImageEncoder(folder, Model(image_size=32, precision="float32"), CPU, threads)
     positions, found = zip(*encoder.encode([{"path": str(file)} for file in files]), strict=True)
     assert np.concatenate(positions).tolist() == list(range(21))
     np.testing.assert_allclose(np.concatenate(found), expected.flatten(1), rtol=1e-3, atol=1e-4)
