@@ -62,7 +62,7 @@ PLACES = {
     ],
     "runs/…/": [
         runs.EPOCHS, runs.DYNAMICS, runs.CHECKPOINTS, runs.HELD_OUT, runs.REPRESENTATIONS,
-        runs.TEST_PREDICTIONS, runs.RETRAINED, runs.SUBSET_HITS,
+        runs.FITTED, runs.TEST_PREDICTIONS, runs.RETRAINED, runs.SUBSET_HITS,
     ],
     "<study>/": [studies.SIMULATION],
     "<study>/tables/": [studies.CLAIMS, *studies.SHOWN],

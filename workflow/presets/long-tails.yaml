@@ -23,17 +23,17 @@ experiments:
       shards: 8 # scoring cannot resume, so each job is kept short
     scales:
       cpu: &cpu
-        data: {limit: 5000}
-        stratify: {by_class: false}
-        model: {name: small_cnn, width: 16}
+        data: {limit: 2000, seed: 200}
+        stratify: {by_class: false, seed: 200}
+        model: {name: small_cnn, width: 32, image_size: 16}
+        seeds: [200, 201, 202]
         augmented:
-          epochs: 24
           batch_size: 64
-          learning_rate: 0.01
-          milestones: [16, 20, 22]
-          rolling: {step_percent: 5} # reaches the floor of 20% at epoch 20
-        checkpoints: {every: 3}
-        vog: {window: null, shards: 1}
+          learning_rate: 0.03
+          milestones: [40, 50, 55] # after the paper's, so few steps memorise nothing
+          crop_padding: 2
+        checkpoints: {every: 4}
+        vog: {shards: 1}
       smoke: &smoke
         data: {limit: 200}
         model: {name: small_cnn, width: 8, image_size: 8}

@@ -12,16 +12,17 @@ experiments:
     checkpoints: {every: 5}
     vog: {both_targets: true}
     scales:
-      cpu:
+      cpu: &cpu
         repeats: 3
-        data: {limit: 4000, seed: 100}
-        stratify: {seed: 100}
-        model: {name: small_cnn, width: 16}
-        seeds: [100, 101]
-        split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
+        data: {limit: 16000, seed: 200}
+        stratify: {seed: 200}
+        model: {name: small_cnn, width: 24, image_size: 16}
+        seeds: [200]
+        split_a: &small
+          {epochs: 30, batch_size: 64, learning_rate: 0.01, fitted_accuracy: 0.99, stop_after_fitted: 2}
         split_b: {<<: *small, learning_rate: 0.03}
-        checkpoints: {every: 10}
-      smoke:
+        checkpoints: {every: 5}
+      smoke: &smoke
         data: {limit: 200}
         model: {name: small_cnn, width: 8, image_size: 8}
         seeds: 1
@@ -32,3 +33,6 @@ experiments:
   - <<: *cifar10
     name: mislabeled-mnist
     data: {name: mnist}
+    scales:
+      cpu: {<<: *cpu, data: {limit: 6000, seed: 200}}
+      smoke: *smoke

@@ -10,11 +10,12 @@ experiments:
     checkpoints: {every: 5}
     scales:
       cpu:
-        data: {limit: 4000}
-        model: {name: small_cnn, width: 16}
-        seeds: 3
-        split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
+        data: {limit: 16000, seed: 200}
+        model: {name: small_cnn, width: 16, image_size: 16}
+        seeds: [200, 201, 202]
+        split_a: &small {epochs: 30, batch_size: 64, learning_rate: 0.01, stop_after_fitted: 2}
         split_b: *small
+        checkpoints: {every: 3}
       smoke:
         data: {limit: 200}
         model: {name: small_cnn, width: 8, image_size: 8}

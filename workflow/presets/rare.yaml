@@ -16,14 +16,15 @@ experiments:
     checkpoints: {every: 5}
     scales:
       cpu:
-        repeats: 6
-        data: {subgroup_sizes: [125, 62, 31, 16, 8], seed: 100}
-        stratify: {seed: 100}
-        model: {name: small_cnn, width: 16}
-        seeds: [100]
-        split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
-        split_b: {<<: *small, learning_rate: 0.01}
-        checkpoints: {every: 10}
+        repeats: 4
+        data: {seed: 200}
+        stratify: {seed: 200}
+        model: {name: small_cnn, width: 24, image_size: 16}
+        seeds: [200]
+        split_a: &small
+          {epochs: 30, batch_size: 64, learning_rate: 0.01, fitted_accuracy: 0.99, stop_after_fitted: 2}
+        split_b: *small
+        checkpoints: {every: 15}
       smoke:
         repeats: 2
         data: {subgroup_sizes: [6, 4, 2], limit: 240}

@@ -14,19 +14,17 @@ experiments:
       seeds: 5
       removal_counts: [50, 100, 200, 400, 800, 1600, 3200, 6400, 12800]
     scales:
-      cpu:
-        data: {limit: 2500}
-        model: {name: small_cnn, width: 16}
-        split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
+      cpu: &cpu
+        # Hard examples only pay where the easy ones are in surplus, as so few of CIFAR's are not.
+        data: {name: mnist, limit: 10000, seed: 200}
+        model: {name: small_cnn, width: 24, image_size: 16}
+        seeds: [200, 201]
+        split_a: &small
+          {epochs: 30, batch_size: 64, learning_rate: 0.01, fitted_accuracy: 0.998, stop_after_fitted: 1}
         split_b: *small
-        retrain:
-          like_split_a: false
-          epochs: 12
-          batch_size: 64
-          learning_rate: 0.02
-          seeds: 3
-          removal_counts: [100, 250, 625]
-      smoke:
+        checkpoints: {every: 15}
+        retrain: {removal_counts: [250, 500]}
+      smoke: &smoke
         data: {limit: 200}
         model: {name: small_cnn, width: 8, image_size: 8}
         split_a: &tiny {epochs: 6, batch_size: 32, learning_rate: 0.02}
@@ -37,3 +35,6 @@ experiments:
   - <<: *clean
     name: removal-flips
     stratify: {kind: flips, flip_share: 0.1}
+    scales:
+      cpu: {<<: *cpu, data: {limit: 10000, seed: 200}, stratify: {seed: 200}}
+      smoke: *smoke

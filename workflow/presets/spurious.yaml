@@ -10,11 +10,12 @@ experiments:
     checkpoints: {every: 5}
     scales:
       cpu:
-        data: {limit: 2500}
+        data: {limit: 2500, seed: 200}
         model: {name: small_cnn, width: 16}
-        seeds: 3
+        seeds: [200, 201, 202]
         split_a: &small {epochs: 40, batch_size: 64, learning_rate: 0.003, fitted_accuracy: 0.995}
         split_b: *small
+        checkpoints: {every: 10}
       smoke:
         data: {limit: 120}
         model: {name: small_cnn, width: 8, image_size: 8}

@@ -13,10 +13,11 @@ experiments:
     scales:
       cpu: &cpu
         repeats: 0
-        data: {limit: 1500}
-        model: {backbone: sentence-transformers/all-MiniLM-L6-v2}
-        seeds: 3
-        split_a: &small {epochs: 5, learning_rate: 2.0e-4, fitted_accuracy: 0.98, stop_after_fitted: 1}
+        data: {limit: 12000, seed: 200}
+        model: {backbone: google/bert_uncased_L-2_H-128_A-2} # BERT-Tiny
+        seeds: [200]
+        split_a: &small
+          {epochs: 10, batch_size: 64, learning_rate: 0.001, fitted_accuracy: 0.98, stop_after_fitted: 1}
         split_b: *small
         checkpoints: {every: 3}
       smoke: &smoke
@@ -32,7 +33,7 @@ experiments:
   # The smaller scales run only this experiment.
   - <<: *published
     name: sst2-flips
-    stratify: {kind: flips, flip_share: 0.05}
+    stratify: {kind: flips, flip_share: 0.1}
     scales:
-      cpu: {<<: *cpu, repeats: 1}
+      cpu: {<<: *cpu, repeats: 3, stratify: {seed: 200}}
       smoke: {<<: *smoke, repeats: 1}

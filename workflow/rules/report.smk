@@ -22,7 +22,8 @@ rule evaluate:
 rule compare_policies:
     input:
         unpack(plan.tables("truth", "test_examples", "assignments", "vog")),
-        test_predictions=plan.test_predictions,
+        test_predictions=partial(plan.of_augmented_runs, "test_predictions"),
+        fitted=partial(plan.of_augmented_runs, "fitted"),
     output:
         **paths.named("accuracy", "separation"),
     log:

@@ -65,7 +65,8 @@ rule train_augmented:
     input:
         unpack(plan.tables("packed", "assignments")),
     output:
-        **paths.of_run(AUGMENTED, "epochs", "checkpoints", "rolling_vog", "test_predictions"),
+        **paths.of_run(AUGMENTED, "epochs", "checkpoints", "rolling_vog"),
+        **paths.of_run(AUGMENTED, "fitted", "test_predictions"),
         weights=directory(paths.weights(AUGMENTED)),
     log:
         paths.log(AUGMENTED),

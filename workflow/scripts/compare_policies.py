@@ -16,8 +16,11 @@ def main(
     accuracy: InFile,
     separation: InFile,
     test_predictions: list[InFile] | None = None,
+    fitted: list[InFile] | None = None,
 ) -> None:
-    accuracy.write(measures.accuracy(test_predictions or [], test_examples.read()))
+    tested = measures.accuracy(test_predictions or [], test_examples.read())
+    memorised = measures.memorised(fitted or [], assignments.read(), truth.read())
+    accuracy.write(tested.join(memorised.set_index(["policy", "seed"]), on=["policy", "seed"]))
     ranks = measures.vog_by_stratum(vog, assignments.read(), truth.read())
     separation.write(measures.separation(ranks))
 

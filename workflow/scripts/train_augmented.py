@@ -21,6 +21,7 @@ def main(
     packed: Path,
     assignments: InFile,
     epochs: InFile,
+    fitted: InFile,
     checkpoints: Path,
     rolling_vog: InFile,
     test_predictions: InFile,
@@ -30,7 +31,8 @@ def main(
     with resumable(checkpoints.parent, settings, which, files) as run:
         made = train_augmented(rows, settings, run, seed=seed, policy=policy)
         run.publish_checkpoints(checkpoints, made["epochs"].notes)
-        copy_tables(made, rolling_vog=rolling_vog, test_predictions=test_predictions, epochs=epochs)
+        copy_tables(made, rolling_vog=rolling_vog, test_predictions=test_predictions, fitted=fitted)
+        copy_tables(made, epochs=epochs)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from twotails.data.labels import answers
 from twotails.dynamics.vog_ranks import final_vog
 from twotails.store.shelf import Shelf
 from twotails.store.stored import Stored, hold
-from twotails.store.tables.evaluation import ACCURACY, DETECTION, SEPARATION, VERDICT_COUNTS
+from twotails.store.tables.evaluation import DETECTION, SEPARATION, VERDICT_COUNTS
 
 # Fixed beforehand by each score's definition, so an AUROC below 0.5 is reported as it is.
 SUSPECT_DIRECTION = {
@@ -87,7 +87,19 @@ def accuracy(test_predictions: Sequence[Stored], test_examples: pd.DataFrame) ->
             answers(test_examples)
         )
         rows.append((notes["run"], notes["seed"], is_right.mean()))
-    return pd.DataFrame(rows, columns=ACCURACY.schema.names)
+    return pd.DataFrame(rows, columns=["policy", "seed", "test_accuracy"])
+
+
+def memorised(
+    fitted: Sequence[Stored], assignments: pd.DataFrame, truth: pd.DataFrame
+) -> pd.DataFrame:
+    """The share of the wrong labels that each augmented run has learnt."""
+    wrong = assignments.merge(truth[truth["is_mislabeled"]], on="example_id")[["row_id"]]
+    rows = [
+        (run.notes["run"], run.notes["seed"], run.read().merge(wrong)["is_fitted"].mean())
+        for run in fitted
+    ]
+    return pd.DataFrame(rows, columns=["policy", "seed", "memorised"])
 
 
 def vog_by_stratum(

@@ -139,8 +139,8 @@ class Plan:
         copy = self.paths_of(experiment.self_check_copy().name)
         return [copy.table("verdict_counts")] * experiment.self_check
 
-    def test_predictions(self, wildcards: Any) -> list[str]:
-        return self._run_tables(wildcards, self._augmented_runs(wildcards), "test_predictions")
+    def of_augmented_runs(self, name: str, wildcards: Any) -> list[str]:
+        return self._run_tables(wildcards, self._augmented_runs(wildcards), name)
 
     def retrained(self, wildcards: Any) -> list[str]:
         experiment = self._experiment(wildcards)

@@ -62,7 +62,7 @@ STAGES = {
 }
 STUDY_STAGES = {
     "simulate_linear": Stage(("study.linear",)),
-    "conclude_study": Stage(("study", "experiments"), revision=3),
+    "conclude_study": Stage(("study", "experiments"), revision=4),
     "render_study": Stage(("study", "experiments", "scale", "is_made_up")),
 }
 

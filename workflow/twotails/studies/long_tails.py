@@ -40,6 +40,7 @@ def conclude(experiments: list[Results]) -> Findings:
     table_1["published"] = [
         PUBLISHED.get(row.data, {}).get(row.policy) for row in table_1.itertuples()
     ]
+    table_1["memorised"] = mean_and_sd(accuracy, ["data", "policy"], "memorised")["memorised"]
     by_policy = mean_and_sd(last, ["data", "target", "policy"], "auroc")
     found = Findings(tables={TEST_ACCURACY: table_1, VOG_SEPARATION: by_policy})
     if not accuracy.empty:

@@ -12,7 +12,7 @@ from twotails.studies.figures import draw_rows_of_images
 from twotails.studies.results import Results, all_runs
 from twotails.studies.times import each_run, earliest_forgotten_first, group_times
 
-LATE_RANK = 0.9
+LATE_RANK = 0.98  # The authors call the last 1 to 2% late.
 TYPICAL, COMPLEX = "learnt early, never forgotten", "learnt late, never forgotten"
 ODD, SUSPECT = "learnt early, forgotten", "learnt late, forgotten"
 UNLEARNT = "never learnt"
@@ -25,7 +25,7 @@ CORNERS = {
 }
 PLANE = (
     "Each dot is a digit, at its mean times over the seeds and moved slightly so that dots do not "
-    "hide each other. Its colour is its corner, where late means about the last tenth. The margins "
+    "hide each other. Its colour is its corner, where late means about the last 2%. The margins "
     "show how each corner is spread over that axis."
 )
 GALLERY = (
@@ -51,7 +51,7 @@ def conclude(experiments: list[Results]) -> Findings:
         ),
         Claim(
             "Forgetting parts the late learnt into two kinds",
-            "Share never forgotten, of those learnt late (about a tenth)",
+            "Share never forgotten, of those learnt late (about 2%)",
             each_run(runs, lambda run: _share(run, COMPLEX, SUSPECT)),
             above=0.05,
             below=0.95,
@@ -77,7 +77,7 @@ def conclude(experiments: list[Results]) -> Findings:
 
 
 def _with_corners(scores: pd.DataFrame) -> pd.DataFrame:
-    """Late is in about the last tenth: those of one epoch stay together."""
+    """Late is in about the last 2%: those of one epoch stay together."""
     is_late, is_forgotten = scores["learning_rank"] > LATE_RANK, scores["is_forgotten"]
     choices = [~scores["is_learnt"], is_late & is_forgotten, is_late, is_forgotten]
     return scores.assign(group=np.select(choices, [UNLEARNT, SUSPECT, COMPLEX, ODD], TYPICAL))

@@ -1,6 +1,6 @@
 """Tables that measure a run against the truth. They have no rows where it is unknown."""
 
-from twotails.store.tables.columns import DOUBLE, EPOCH, INTEGER, TEXT, column, declare, optional
+from twotails.store.tables.columns import DOUBLE, EPOCH, INTEGER, TEXT, added, column, declare, optional
 
 _POLICY = column("policy", TEXT, "The augmentation policy")
 _SEED = column("seed", INTEGER, "The training seed")
@@ -22,7 +22,11 @@ VERDICT_COUNTS = declare(
 )
 
 ACCURACY = declare(
-    "accuracy", _POLICY, _SEED, column("test_accuracy", DOUBLE, "After the last epoch")
+    "accuracy",
+    _POLICY,
+    _SEED,
+    column("test_accuracy", DOUBLE, "After the last epoch"),
+    added(optional("memorised", DOUBLE, "The share of wrong labels that is fitted"), version=2),
 )
 
 SEPARATION = declare(

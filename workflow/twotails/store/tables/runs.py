@@ -71,6 +71,12 @@ RAW_VOG = declare(
     column("raw_vog", SINGLE, "Equation 5 over the checkpoints up to this epoch"),
 )
 
+FITTED = declare(
+    "fitted",
+    ROW_ID,
+    column("is_fitted", FLAG, "Whether an augmented run ends up predicting the row as labelled"),
+)
+
 _PREDICTION = (
     EXAMPLE_ID,
     column("predicted_label", TEXT, "For a test example, after the last epoch"),

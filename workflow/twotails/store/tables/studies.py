@@ -36,6 +36,7 @@ TEST_ACCURACY = declare(
     column("accuracy", DOUBLE, "The mean over the runs"),
     _SD,
     optional("published", DOUBLE, "The paper's, with WRN-28-10 on all of CIFAR-10"),
+    added(optional("memorised", DOUBLE, "The share of wrong labels that is fitted"), version=2),
 )
 
 VOG_SEPARATION = declare(
