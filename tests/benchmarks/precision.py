@@ -1,6 +1,8 @@
-"""What embedding in bfloat16 does to the verdicts.
+"""What embedding in lower precision does to the verdicts.
 
 envs/run python tests/benchmarks/precision.py --data DIR
+
+Any small change moves F1 by some thousandths, so each figure is a mean over several splits.
 """
 
 import argparse
@@ -27,22 +29,26 @@ CASES = {
 }
 
 
-def measure(rows, precision):
-    result = twotails.audit(rows.drop(columns="truth"), model={"precision": precision})
+def measure(rows, precision, split):
+    options = {"model": {"precision": precision}, "stratify": {"seed": split}}
+    result = twotails.audit(rows.drop(columns="truth"), progress=False, **options)
     verdicts = result.verdicts
     is_wrong = (rows["label"] != rows["truth"]).to_numpy()[verdicts["example_id"].astype(int)]
     return {
-        f"AP, {precision}": average_precision_score(is_wrong, verdicts["p_mislabeled"]),
-        f"F1, {precision}": f1_score(is_wrong, verdicts["verdict"] == "mislabeled"),
+        "AP": average_precision_score(is_wrong, verdicts["p_mislabeled"]),
+        "F1": f1_score(is_wrong, verdicts["verdict"] == "mislabeled"),
     }
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    data = parser.parse_args().data
-    figures = {
-        name: measure(read(data), "float32") | measure(read(data), "bfloat16")
-        for name, read in CASES.items()
-    }
-    print(pd.DataFrame(figures).T.to_markdown(floatfmt=".4f"))
+    parser.add_argument("--splits", type=int, default=2)
+    given = parser.parse_args()
+    for name, read in CASES.items():
+        rows = read(given.data)
+        means = {
+            precision: pd.DataFrame(measure(rows, precision, n) for n in range(given.splits)).mean()
+            for precision in ("float32", "bfloat16", "int8")
+        }
+        print(name, pd.DataFrame(means).to_markdown(floatfmt=".4f"), sep="\n", flush=True)

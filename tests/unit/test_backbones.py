@@ -10,6 +10,7 @@ import pytest
 import torch
 import transformers
 from PIL import Image
+from transformers import BertConfig, BertModel
 
 from audits import audit, flagged
 from made_up import make_rows, reviews, save_image_model, save_text_model, write_image_folder
@@ -23,13 +24,16 @@ from twotails.errors import UserError
 from twotails.models import embedding
 from twotails.models.build import build_model
 from twotails.models.encoders import ImageEncoder
-from twotails.models.precision import choose_precision
+from twotails.models.fast import attention
+from twotails.models.fast.int8 import Int8Linear
+from twotails.models.precision import choose_precision, has_int8
 from twotails.models.tokens import Tokenizer
 from twotails.store.stored import InFile
 from twotails.store.tables.data import FEATURES, INPUTS
 from twotails.store.tables.vectors import to_matrix
 
 USUAL = {"image_size": 24, "precision": "float32"}
+needs_vnni = pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="int8 needs VNNI")
 
 
 @pytest.fixture(scope="module")
@@ -75,15 +79,16 @@ def test_only_new_content_is_embedded(tmp_path, embed, image_model):
 
 
 @pytest.mark.parametrize("kind", ["images", "text"])
+@pytest.mark.parametrize("precision", ["bfloat16", pytest.param("int8", marks=needs_vnni)])
 def test_each_precision_has_its_own_cache_and_nearly_the_same_embeddings(
-    tmp_path, embed, image_model, text_model, kind
+    tmp_path, embed, image_model, text_model, kind, precision
 ):
     reviews(30).to_csv(tmp_path / "text.csv", index=False)
     data = tmp_path / "text.csv" if kind == "text" else write_image_folder(tmp_path / "data", 30)
     backbone = text_model if kind == "text" else image_model
     full, _ = embed(data, backbone=backbone)
-    half, count = embed(data, backbone=backbone, precision="bfloat16")
-    assert (count, FEATURES.notes(tmp_path / "features.parquet")["precision"]) == (30, "bfloat16")
+    half, count = embed(data, backbone=backbone, precision=precision)
+    assert (count, FEATURES.notes(tmp_path / "features.parquet")["precision"]) == (30, precision)
     assert 0 < np.linalg.norm(half - full) < 0.02 * np.linalg.norm(full)
     again, count = embed(data, backbone=backbone)
     assert (count, again.equals(full)) == (0, True)
@@ -95,6 +100,35 @@ def test_bfloat16_is_chosen_only_where_the_processor_has_it(monkeypatch, has_it,
     monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: True)
     assert choose_precision("auto", torch.device("cpu")) == expected
     assert choose_precision("auto", torch.device("mps")) == torch.float32
+
+
+@needs_vnni
+def test_int8_scales_each_token_by_itself():
+    torch.manual_seed(0)
+    layer, rows = torch.nn.Linear(64, 32), torch.randn(3, 5, 64)
+    rows[0, 0], rows[1, 1] = 1000 * rows[0, 0], 0
+    exact, found = layer(rows).detach(), Int8Linear(layer)(rows)
+    assert ((found - exact).norm(dim=-1) < 0.02 * exact.norm(dim=-1)).all()
+    assert torch.equal(Int8Linear(layer)(rows[2:]), found[2:])
+
+
+def test_int8_is_refused_where_its_sums_would_overflow(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: False)
+    with pytest.raises(UserError, match="needs an x86 processor with VNNI"):
+        choose_precision("int8", torch.device("cpu"))
+
+
+@pytest.mark.parametrize("length", [12, attention.MOST_TOKENS + 1])
+def test_attention_by_products_ignores_padding_as_the_fused_kernel_does(length):
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "num_attention_heads": 2, "num_hidden_layers": 1}
+    network = BertModel(BertConfig(vocab_size=50, initializer_range=0.2, **sizes)).eval()
+    tokens, is_token = torch.randint(50, (2, length)), torch.ones(2, length, dtype=torch.long)
+    is_token[0, 3:] = 0
+    fused = network(tokens, is_token).pooler_output
+    attention.attend_by_products(network)
+    assert network.config._attn_implementation == attention.NAME
+    torch.testing.assert_close(network(tokens, is_token).pooler_output, fused, atol=0.03, rtol=0)
 
 
 def test_a_stopped_job_and_a_damaged_cache_lose_one_piece(

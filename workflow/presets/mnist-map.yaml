@@ -10,7 +10,7 @@ experiments:
     checkpoints: {every: 5}
     scales:
       cpu:
-        data: {limit: 16000, seed: 200}
+        data: {limit: 10000, seed: 200}
         model: {name: small_cnn, width: 16, image_size: 16}
         seeds: [200, 201, 202]
         split_a: &small {epochs: 30, batch_size: 64, learning_rate: 0.01, stop_after_fitted: 2}

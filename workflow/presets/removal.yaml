@@ -23,7 +23,7 @@ experiments:
           {epochs: 30, batch_size: 64, learning_rate: 0.01, fitted_accuracy: 0.998, stop_after_fitted: 1}
         split_b: *small
         checkpoints: {every: 15}
-        retrain: {removal_counts: [250, 500]}
+        retrain: {seeds: 3, removal_counts: [250, 500]}
       smoke: &smoke
         data: {limit: 200}
         model: {name: small_cnn, width: 8, image_size: 8}
@@ -36,5 +36,11 @@ experiments:
     name: removal-flips
     stratify: {kind: flips, flip_share: 0.1}
     scales:
-      cpu: {<<: *cpu, data: {limit: 10000, seed: 200}, stratify: {seed: 200}}
+      cpu:
+        <<: *cpu
+        data: {limit: 10000, seed: 200}
+        stratify: {seed: 200}
+        split_a: &quick {<<: *small, fitted_accuracy: 0.99}
+        split_b: *quick
+        retrain: {removal_counts: [250, 500]}
       smoke: *smoke

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_digits
 
 from audits import audit
 from made_up import blobs
@@ -98,3 +99,17 @@ def test_telling_words_are_those_that_the_rest_of_the_class_lacks():
         "assignments": hold(ASSIGNMENTS, rows),
     }
     assert telling_words(Evidence(None, Shelf(tables)), [rows[20:]]) == [["ate", "atm", "it"]]
+
+
+def test_a_subgroup_that_is_foreign_to_its_class_is_an_error_though_it_is_barely_like_its_own():
+    features, clouds = blobs([150] * 8 + [40], spread=0.6, dimensions=64)
+    moved = np.flatnonzero(clouds == 8)
+    features[moved] += 0.55 * features[clouds == 1].mean(axis=0)
+    labels = np.where(clouds == 8, 0, clouds)
+    assert found_in(features, labels)[0] == [("consistent_error", list(moved))]
+    labels[moved] = 1
+    assert "consistent_error" not in dict(found_in(features, labels)[0])
+
+
+def test_the_styles_of_clean_digits_are_no_errors():
+    assert "consistent_error" not in dict(found_in(*load_digits(return_X_y=True))[0])

@@ -1,5 +1,6 @@
 """The workflow's stages, one after another and in memory."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -70,9 +71,11 @@ class Stages:
         progress = Progress("network", len(runs))
         with self._device("split_a") as device:
             rows = Rows.of(shelf.require("packed"), assignments, device)
-            with ThreadPoolExecutor(self._side_by_side(device), initializer=work_alone) as pool:
-                each_of = pool.map if self._side_by_side(device) > 1 else map
-                for first, second, scored in each_of(partial(self._train_one, rows), runs):
+            streams = self._side_by_side(device)
+            # Borrowing again from a stream would race for the settings of the whole process.
+            train_one = partial(self._train_one, rows, nullcontext if streams > 1 else self._device)
+            with ThreadPoolExecutor(streams, initializer=work_alone) as pool:
+                for first, second, scored in (pool.map if streams > 1 else map)(train_one, runs):
                     split_a.append(first)
                     split_b.append(second)
                     raw_vog += scored
@@ -87,11 +90,11 @@ class Stages:
             vog=InMemory(VOG).write_pieces(normalise_runs(raw_vog, assignments)),
         )
 
-    def _train_one(self, rows: Rows, which: tuple[int, int]) -> tuple[Tables, Stored, list[Stored]]:
+    def _train_one(
+        self, rows: Rows, working: Callable[[Work], AbstractContextManager], which: tuple[int, int]
+    ) -> tuple[Tables, Stored, list[Stored]]:
         """Split A's tables, split B's dynamics, and the raw VoG of each target."""
         settings, (seed, half), run, raw_vog = self.settings, which, Run(), list[Stored]()
-        # Borrowing again from a stream would race for the settings of the whole process.
-        working = nullcontext if self._side_by_side(rows.device) > 1 else self._device
         split_a = train_split_a(rows, settings, run, seed=seed, half=half)
         checkpoints = run.take_checkpoints(split_a["epochs"].notes)
         with working("split_b"):

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.stats import binom, chi2, false_discovery_control, median_abs_deviation
 
 from twotails.checks.evidence import Evidence
+from twotails.checks.groups.mixing import most_agreeing
 from twotails.checks.stray_clumps import has_mixed_neighbours, in_clumps
 from twotails.data.labels import encode, rows_of_each
 from twotails.data.neighbours import ROWS_AT_ONCE
@@ -35,8 +36,7 @@ def find_outliers(evidence: Evidence) -> Stored:
         rows = space.unseen
         score[rows], is_far[rows] = far_from_every_class(space.unseen_features, labels[rows])
         in_clump[rows] = in_clumps(space.unseen_features, labels[rows], is_mixed[rows])
-    around = evidence.neighbours(AROUND)
-    votes = around.groupby(["query", labels[around["neighbour"]]]).size().groupby("query").max()
+    votes = most_agreeing(labels, evidence.neighbours(AROUND))
     is_adrift = (votes <= ADRIFT).reindex(range(len(labels)), fill_value=False).to_numpy()
     is_far &= (score > FAR) | is_adrift
     # A network that was trained on these classes puts whatever it is unsure of between them.
@@ -95,14 +95,12 @@ def has_company(labels: np.ndarray, close: pd.DataFrame) -> np.ndarray:
 
     Either they are near and of one class, or more of them share its label than chance explains.
     """
-    theirs = labels[close["neighbour"]]
-    close = close.assign(label=theirs, is_alike=theirs == labels[close["query"]])
+    close = close.assign(is_alike=labels[close["neighbour"]] == labels[close["query"]])
     of_each, of_first = close.groupby("query"), close[close["rank"] <= 3].groupby("query")
     distance, alike = of_first["distance"].mean(), of_each["is_alike"].sum()
     spread = max(median_abs_deviation(distance, scale="normal"), 1e-6)
     distance = (distance - distance.median()) / spread
-    most_agreeing = close.groupby(["query", "label"]).size().groupby("query").max()
-    agree = of_first["is_alike"].all() | (most_agreeing >= COMPANY - 1)
+    agree = of_first["is_alike"].all() | (most_agreeing(labels, close) >= COMPANY - 1)
     chance = binom.sf(alike - 1, COMPANY, np.bincount(labels)[labels[alike.index]] / len(labels))
     is_tied = (agree & (distance < NEAR)) | (
         (alike >= 2) & (chance < BY_CHANCE) & (distance < IN_REACH)

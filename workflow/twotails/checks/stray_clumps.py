@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from twotails.checks.groups.clusters import ward_nodes
+from twotails.checks.groups.mixing import most_agreeing
 
 FEWEST, LARGEST_SHARE = 8, 0.05
 MOST_CLUSTERED, MOST_COMPARED = 1500, 20_000
@@ -42,6 +43,5 @@ def in_clumps(features: np.ndarray, labels: np.ndarray, is_mixed: np.ndarray) ->
 
 
 def has_mixed_neighbours(labels: np.ndarray, close: pd.DataFrame) -> np.ndarray:
-    counts = close.groupby(["query", labels[close["neighbour"]]]).size().groupby("query")
-    is_mixed = counts.max() <= MIXED_NEIGHBOURS * counts.sum()
+    is_mixed = most_agreeing(labels, close) <= MIXED_NEIGHBOURS * close.groupby("query").size()
     return is_mixed.reindex(range(len(labels)), fill_value=False).to_numpy()

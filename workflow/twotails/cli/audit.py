@@ -13,9 +13,11 @@ from twotails.data.sources import check_sources
 from twotails.errors import UserError
 from twotails.modalities.registry import MODALITIES
 from twotails.pipeline.finished import Finished
+from twotails.pipeline.warm import server
 from twotails.review.applying import gather_decisions, require_readable
 
 SHARD_ROWS, MOST_SHARDS = 20_000, 16
+NETWORK_LIBRARIES = ("transformers.modeling_utils", "transformers.processing_utils")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -37,6 +39,10 @@ def run(arguments: argparse.Namespace) -> None:
             given.setdefault("embed_shards", shards)
     del listing
     flags = arguments.snakemake_flags
+    is_plain_first_run = not (flags or arguments.slurm or arguments.out.exists())
+    if is_plain_first_run and experiment.model.embeds and modality.encoder:
+        # It imports these while Snakemake starts, and lasts as long as this name does.
+        _server = server.start_unless_running("twotails.models.embedding", *NETWORK_LIBRARIES)
     run_workflow(given, arguments.out, cores=arguments.cores, flags=flags, slurm=arguments.slurm)
     if not flags:
         print_summaries(given, arguments.out)

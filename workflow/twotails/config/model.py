@@ -13,7 +13,7 @@ CONVOLUTIONAL = ("small_cnn", "resnet9", "paper_resnet9", *WIDE_RESNETS)
 BUILT_IN_MODELS = ("pretrained", "finetune", *CONVOLUTIONAL, "mlp")
 FINETUNED_BACKBONE = "distilbert/distilbert-base-uncased"
 
-Precision = Literal["auto", "float32", "bfloat16"]
+Precision = Literal["auto", "float32", "bfloat16", "int8"]
 
 
 class Model(Settings):

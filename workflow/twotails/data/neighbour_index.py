@@ -13,6 +13,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from twotails.data.smallest import places_of_smallest
+
 ROWS_AT_ONCE = 16_384
 VALUES_AT_ONCE = 2**22
 TRAINING_ROWS_PER_CELL, TRAINING_ROUNDS = 20, 10
@@ -57,21 +59,21 @@ class NeighbourIndex:
                 visitors = queries[places // self.visited]
                 apart = 1 - self.features[visitors] @ rows.T
                 apart[self.units[visitors, None] == self.units[members]] = np.inf
-                closest = np.argpartition(apart, kept - 1, axis=1)[:, :kept]
+                closest = places_of_smallest(apart, kept)
                 neighbours[places, :kept] = members[closest]
                 distances[places, :kept] = np.take_along_axis(apart, closest, axis=1)
 
         with ThreadPoolExecutor(faiss.omp_get_max_threads()) as pool, threadpool_limits(1, "blas"):
             list(pool.map(visit, visits.keys() & self.members.keys()))
         found, apart = neighbours.reshape(len(queries), -1), distances.reshape(len(queries), -1)
-        closest = np.argpartition(apart, count - 1, axis=1)[:, :count]
+        closest = places_of_smallest(apart, count)
         return np.take_along_axis(found, closest, 1), np.take_along_axis(apart, closest, 1)
 
     def _closest_cells(self, rows: np.ndarray, count: int) -> np.ndarray:
         apart = (-(self.features[chunk] @ self.centres.T) for chunk in _chunks(rows, ROWS_AT_ONCE))
         if count == 1:
             return np.concatenate([each.argmin(axis=1, keepdims=True) for each in apart])
-        return np.concatenate([each.argpartition(count - 1)[:, :count].copy() for each in apart])
+        return np.concatenate([places_of_smallest(each, count) for each in apart])
 
 
 def _places_of(cells: np.ndarray) -> dict[int, np.ndarray]:

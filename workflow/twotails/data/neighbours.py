@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from twotails.data.smallest import places_of_smallest
+
 EXACT_UP_TO = 20_000
 SIMILARITIES_AT_ONCE = 2**22
 ROWS_AT_ONCE = 16_384
@@ -63,9 +65,10 @@ def _search_all(
     step = max(1, SIMILARITIES_AT_ONCE // len(among))
     for start in range(0, len(queries), step):
         chunk = queries[start : start + step]
-        distances = 1 - features[chunk] @ candidates.T
+        distances = features[chunk] @ candidates.T
+        np.subtract(1, distances, out=distances)
         distances[units[chunk, None] == candidate_units] = np.inf
-        neighbours = np.argpartition(distances, count - 1, axis=1)[:, :count]
+        neighbours = places_of_smallest(distances, count)
         distances = np.take_along_axis(distances, neighbours, axis=1)
         yield chunk, *_closest_first(among[neighbours], distances, count)
 

@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
 from twotails.config.scores import Vog
-from twotails.models.devices import autocast
 from twotails.models.fast.first_block import FirstBlock
 from twotails.models.fast.frozen import frozen
+from twotails.models.precision import autocast
 from twotails.models.rows import Rows
 from twotails.models.shrinking import Shrinking
 

@@ -82,12 +82,6 @@ def _keep_freed_memory() -> None:
         mallopt(trim_threshold, 512 * 2**20)
 
 
-def autocast(device: torch.device) -> torch.autocast:
-    """bf16 on the CUDA cards that have it, and full precision everywhere else."""
-    is_on = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda" if is_on else "cpu", torch.bfloat16, enabled=is_on)
-
-
 def fits_on(device: torch.device, size: int) -> bool:
     """Whether `size` bytes of data leave the device room to train."""
     if device.type == "cuda":

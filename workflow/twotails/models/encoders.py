@@ -18,7 +18,7 @@ from twotails.data.pixels import to_pixels
 from twotails.data.texts import text_batches
 from twotails.modalities.pair import PARTS
 from twotails.modalities.pictures import image_source
-from twotails.models.fast.inference import narrow_weights, speed_up
+from twotails.models.fast.inference import narrow, speed_up
 from twotails.models.fast.streams import count_streams, map_streams
 from twotails.models.image import PooledImage
 from twotails.models.precision import choose_precision, multiplying_in
@@ -118,7 +118,7 @@ class TextEncoder(Encoder):
         if manner != ("bert", ("mean",), False):
             reading += manner
         self.identity = self.identify(self.network, *reading)
-        narrow_weights(self.network, self.precision)
+        narrow(self.network, device, self.precision)
 
     def notes_on(self, inputs: Stored) -> Notes:
         return {"warnings": self.tokenizer.survey(text_batches(inputs)).warnings}

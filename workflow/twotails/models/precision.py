@@ -1,26 +1,50 @@
-"""The number format in which a frozen backbone multiplies."""
+"""The number format in which a network multiplies."""
+
+import os
 
 import torch
 
 from twotails.config.model import Precision
+from twotails.errors import UserError
+
+WITHOUT_VNNI = ("SSE41", "AVX", "AVX2", "AVX512_CORE")
 
 
 def choose_precision(wanted: Precision, device: torch.device) -> torch.dtype:
     """`auto` takes bfloat16 only where the hardware has it, since emulating it is slow."""
+    if wanted == "int8" and not has_int8(device):
+        raise UserError(
+            "`model.precision: int8` needs an x86 processor with VNNI, and `device: cpu`. "
+            "Set `model.precision: auto`."
+        )
     if wanted != "auto":
         return getattr(torch, wanted)
+    return torch.bfloat16 if has_bfloat16(device) else torch.float32
+
+
+def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
-        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        # oneDNN's own check also sees a limit that ONEDNN_MAX_CPU_ISA sets.
-        is_native = (
-            device.type == "cpu"
-            and torch.cpu._is_avx512_bf16_supported()
-            and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-        )
-    return torch.bfloat16 if is_native else torch.float32
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    # oneDNN's own check also sees a limit that ONEDNN_MAX_CPU_ISA sets.
+    return (
+        device.type == "cpu"
+        and torch.cpu._is_avx512_bf16_supported()
+        and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
+
+
+def has_int8(device: torch.device) -> bool:
+    """Without VNNI, oneDNN adds pairs of products in 16 bits, where they overflow."""
+    is_held_back = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() in WITHOUT_VNNI
+    return device.type == "cpu" and torch.cpu._is_vnni_supported() and not is_held_back
 
 
 def multiplying_in(precision: torch.dtype, device: torch.device) -> torch.autocast:
     """Sums along the network's depth, and its normalisations, stay in float32."""
     return torch.autocast(device.type, torch.bfloat16, enabled=precision == torch.bfloat16)
+
+
+def autocast(device: torch.device) -> torch.autocast:
+    """For training: bfloat16 on the cards that have it, and full precision everywhere else."""
+    is_on = device.type == "cuda" and has_bfloat16(device)
+    return multiplying_in(torch.bfloat16 if is_on else torch.float32, device)

@@ -15,6 +15,7 @@ from twotails.config.model import Model
 from twotails.errors import UserError
 from twotails.modalities.sounds import HEARD_SECONDS, decode_sound, seconds_of, sound_source
 from twotails.models.encoders import Encoder
+from twotails.models.fast.inference import narrow
 from twotails.models.hub import load_network, load_pretrained
 from twotails.models.precision import multiplying_in
 from twotails.store.stored import Stored
@@ -40,6 +41,7 @@ class SoundEncoder(Encoder):
         self.extractor = load_pretrained(transformers.AutoFeatureExtractor.from_pretrained, name)
         self.rate = self.extractor.sampling_rate
         self.identity = self.identify(self.network, self.extractor.to_json_string())
+        narrow(self.network, device, self.precision)
         is_whisper = network.config.model_type == "whisper"
         self.whisper_positions = self.network.embed_positions.weight if is_whisper else None
 

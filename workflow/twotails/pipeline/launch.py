@@ -5,7 +5,6 @@ import shlex
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from twotails.errors import ERROR_MARK
 from twotails.models.cards import count_cards
 from twotails.pipeline import COMMAND_VARIABLE
 from twotails.pipeline.plan import Plan
-from twotails.pipeline.warm import SOCKET_VARIABLE, server
+from twotails.pipeline.warm import server
 
 
 class Launcher:
@@ -42,12 +41,8 @@ class Launcher:
         return "now" if self.is_cluster() or self.plan.has_results(wildcards) else "on_use"
 
     def warm_up(self) -> None:
-        if SOCKET_VARIABLE in os.environ:  # Whoever started this run has a server already.
-            return
-        # Elsewhere, the system's own libraries do not survive a fork.
-        if sys.platform == "linux" and self.python.is_absolute() and not self.is_cluster():
-            with suppress(OSError):  # Jobs then start by themselves.
-                self._server = server.start()
+        if self.python.is_absolute() and not self.is_cluster():
+            self._server = server.start_unless_running()
 
     def stop_polling(self, scheduler: Any) -> None:
         """Snakemake's limit on submissions has no use locally, and cannot be switched off by flag.

@@ -48,7 +48,7 @@ STAGES = {
     "score_dynamics": Stage(),
     "find_neighbours": Stage(),
     "weigh_labels": Stage(revision=4),
-    "score_rarity": Stage(revision=6),
+    "score_rarity": Stage(revision=7),
     "diagnose": Stage(("verdicts", "vog.target", *_REVIEW), revision=8),
     "retrain": Stage((*_NETWORK, "retrain", "split_a"), without=_WHICH_RETRAINING),
     "swap_borders": Stage(_NETWORK),

@@ -63,5 +63,7 @@ def is_never(times: pd.Series, never_share: pd.Series) -> pd.Series:
 
 def mark_epochs(axis: Axis, last: int, extra: dict[int, str]) -> None:
     ticks = MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]).tick_values(1, max(last, 2))
-    marks = {int(tick): str(int(tick)) for tick in [1, *ticks] if 1 <= tick <= last} | extra
+    # A word beyond the last epoch is wider than a number, and would run into it.
+    room = last if last < 10 or axis.axis_name == "y" else 0.9 * last  # type: ignore[attr-defined]
+    marks = {int(tick): str(int(tick)) for tick in [1, *ticks] if 1 <= tick <= room} | extra
     axis.set_ticks(list(marks), list(marks.values()))

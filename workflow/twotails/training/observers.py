@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from twotails.dynamics.class_sums import ClassSums
-from twotails.models.devices import autocast
 from twotails.models.fast.frozen import frozen
+from twotails.models.precision import autocast
 from twotails.models.rows import Batch, Rows
 from twotails.models.shrinking import Shrinking
 from twotails.store.tables.runs import DYNAMICS

@@ -12,8 +12,8 @@ from torch.nn.functional import cross_entropy
 from twotails.config.training import Phase, Training
 from twotails.errors import UserError
 from twotails.models.checkpoints import weight_bytes_of
-from twotails.models.devices import autocast
 from twotails.models.fast.pool_first import training_forward
+from twotails.models.precision import autocast
 from twotails.models.rows import Rows
 from twotails.models.shrinking import is_out_of_memory
 from twotails.progress import Progress, log

@@ -30,8 +30,12 @@ class Cluster(NamedTuple):
     """The mean cosine between its members."""
     to_class: float
     """That to the nearest other rows of its class."""
+    to_whole_class: float
+    """That to all of them."""
+    class_within: float
+    """That between any two rows of its class."""
     to_rival: float
-    """That to the nearest rows of the rival."""
+    """That to the nearest rows of the rival, if it beats its own class."""
     rival: int
     """The class that scores highest once the cluster is held out, its own aside."""
     lean: float
@@ -52,6 +56,7 @@ def measure_clusters(
         if usual < prior + LEARNT * (1 - prior):
             continue
         similarity = features[rows] @ features[rows].T
+        class_within = float((features[everyone].mean(axis=0) ** 2).sum())
         for inside in ward_nodes(similarity, FEWEST_MEMBERS, LARGEST_SHARE * len(rows)):
             members, count = rows[inside], len(inside)
             backing = support[members, min(count - 1, support.shape[1]) - 1].mean()
@@ -60,20 +65,24 @@ def measure_clusters(
             scores = ridge.without(members).mean(axis=0)
             own, scores[label] = scores[label], -np.inf
             rival, to_each = int(scores.argmax()), similarity[inside].mean(axis=0)
+            to_others, lean = np.delete(to_each, inside), scores[rival] - own
+            to_rival = of_class[rival] @ features[members].mean(axis=0) if lean > 0 else []
             yield Cluster(
                 label,
                 members,
                 share=count / len(everyone),
                 support=backing,
                 within=(to_each[inside].sum() - 1) / (count - 1),
-                to_class=_nearest(np.delete(to_each, inside)),
-                to_rival=_nearest(of_class[rival] @ features[members].mean(axis=0)),
+                to_class=_nearest(to_others),
+                to_whole_class=to_others.mean(),
+                class_within=class_within,
+                to_rival=_nearest(to_rival),
                 rival=rival,
-                lean=scores[rival] - own,
+                lean=lean,
             )
 
 
-def _nearest(cosines: np.ndarray) -> float:
+def _nearest(cosines: np.ndarray | list[float]) -> float:
     return float(np.sort(cosines)[-NEAREST_OUTSIDERS:].mean()) if len(cosines) else -1
 
 

@@ -19,3 +19,8 @@ def neighbour_shares(labels: np.ndarray, close: pd.DataFrame) -> pd.Series:
     """By (label, other): the share of the first class's neighbours that are of the second."""
     links = pd.DataFrame({"label": labels[close["query"]], "other": labels[close["neighbour"]]})
     return links.groupby("label")["other"].value_counts(normalize=True)
+
+
+def most_agreeing(labels: np.ndarray, close: pd.DataFrame) -> pd.Series:
+    """By row: how many of its neighbours have the label that is commonest among them."""
+    return close.groupby(["query", labels[close["neighbour"]]]).size().groupby("query").max()

@@ -5,9 +5,13 @@ from twotails.checks.groups.clusters import Cluster
 FEWEST_IN_ERROR, FEWEST_IN_RARE = 8, 5
 # A cluster of this size gets half the score of a very large one.
 HALF_AT_ERROR = 10
-LEAST_ERROR = 0.25
+BLATANT = 0.45
+# Of the usual cosine within its class: a cluster with less to the rest of it is foreign.
+KINSHIP, LEAST_LEAN = 0.15, 0.1
+# Below this cosine between its rows, a class is too loose for anything to be foreign to it.
+COHERENT = 0.03
 # Of the cosine to the rival. A cluster that is nearer to its class merely lies between the two.
-AS_NEAR = 0.7
+AS_NEAR, AS_NEAR_IF_FOREIGN = 0.7, 0.9
 # Of the cosine within the cluster. One that is further from a class has little to do with it.
 RELATED = 0.4
 BEYOND_CHANCE = 4  # Standard errors.
@@ -25,14 +29,20 @@ def as_consistent_error(cluster: Cluster, scattered: float) -> float:
     """`scattered` is the share of the rival's neighbours that have the cluster's label anyway."""
     size = len(cluster.members)
     by_chance = scattered + BEYOND_CHANCE * (scattered * (1 - scattered) / size) ** 0.5
-    is_one = (
-        size >= FEWEST_IN_ERROR
-        and cluster.support > by_chance
-        and leans(cluster)
-        and cluster.to_class < AS_NEAR * cluster.to_rival
+    if size < FEWEST_IN_ERROR or cluster.support <= by_chance or not leans(cluster):
+        return 0
+    weight = size / (size + HALF_AT_ERROR)
+    pull = (cluster.lean + cluster.to_rival - cluster.to_class) * weight
+    kinship = cluster.to_whole_class / cluster.class_within
+    is_foreign = (
+        kinship < KINSHIP
+        and cluster.class_within > COHERENT
+        and cluster.lean > LEAST_LEAN
+        and cluster.to_class < AS_NEAR_IF_FOREIGN * cluster.to_rival
     )
-    score = (cluster.lean + cluster.to_rival - cluster.to_class) * size / (size + HALF_AT_ERROR)
-    return score if is_one and score > LEAST_ERROR else 0
+    # Between classes that are alike, no cluster is foreign to either.
+    is_blatant = pull > BLATANT and cluster.to_class < AS_NEAR * cluster.to_rival
+    return pull + weight * min(max(1 - kinship, 0), 1) if is_foreign or is_blatant else 0
 
 
 def as_rare_group(cluster: Cluster, prior: float, rarity: float) -> float:

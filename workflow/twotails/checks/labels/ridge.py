@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
+from scipy.linalg.blas import get_blas_funcs, ssyrk
 from scipy.sparse import csr_array
 
 LANDMARKS = 3000
@@ -55,7 +56,7 @@ def _best_scores(ridge: "_Ridge", refits: list[Refit], shortlists: np.ndarray | 
         for rows in np.array_split(fold, len(fold) // ROWS_AT_ONCE + 1):
             kernel = ridge.kernel(ridge.features[rows])
             for index, solution in solutions.items():
-                centred = kernel @ solution
+                centred = _product(kernel, solution)
                 own = centred[np.arange(len(rows)), labels[rows]]
                 products[index, rows] = own - centred @ prior
                 squares[index] += np.vdot(centred, centred)
@@ -84,9 +85,11 @@ class _Ridge:
         # The ridge on the diagonal lets identical landmarks factorise.
         gram = self.kernel(self.landmarks.astype(np.float64))
         gram[np.diag_indices_from(gram)] += 1e-3
-        self.root = cholesky(gram.T, lower=True, overwrite_a=True).astype(np.float32)
+        self.root = cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False).astype(
+            np.float32
+        )
         # Fresh memory for each factorisation would take as long as the arithmetic.
-        self.workspace = np.empty(gram.shape, dtype=np.float32)
+        self.workspace = np.empty(gram.shape, dtype=np.float32, order="F")
         kernel = self.kernel(features[self.fitted]).T
         self.mapped = solve_triangular(
             self.root, kernel, lower=True, overwrite_b=True, check_finite=False
@@ -104,9 +107,8 @@ class _Ridge:
             yield fold, np.subtract(all_grams, gram, out=gram), all_moments - moment
 
     def kernel(self, rows: np.ndarray) -> np.ndarray:
-        values = rows @ self.landmarks.T
-        values -= 1
-        values *= self.sharpness
+        values = _product(rows, self.landmarks.T, self.sharpness)
+        values -= self.sharpness
         return np.exp(values, out=values)
 
     def _normal_equations(self, rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -116,14 +118,20 @@ class _Ridge:
         weighted *= roots[:, None]
         cells = self.labels[self.fitted[places]], np.arange(len(places))
         one_hot = csr_array((roots, cells), shape=(len(self.prior), len(places)))
-        return weighted.T @ weighted, (one_hot @ weighted).T - np.outer(
-            roots @ weighted, self.prior
-        )
+        by_class = (one_hot @ weighted).T
+        lower_half = ssyrk(1, weighted.T, lower=True)
+        return lower_half, by_class - np.outer(by_class.sum(axis=1), self.prior)
 
     def solve(self, gram: np.ndarray, moment: np.ndarray, penalty: float) -> np.ndarray:
         """The weights of the kernel's own values, so that scoring a row need not map it."""
         self.workspace[:] = gram
         self.workspace[np.diag_indices_from(gram)] += penalty
-        factor = cho_factor(self.workspace.T, lower=True, overwrite_a=True, check_finite=False)
+        factor = cho_factor(self.workspace, lower=True, overwrite_a=True, check_finite=False)
         solution = cho_solve(factor, moment, check_finite=False)
         return solve_triangular(self.root, solution, lower=True, trans="T", check_finite=False)
+
+
+def _product(left: np.ndarray, right: np.ndarray, factor: float = 1) -> np.ndarray:
+    """In SciPy's BLAS, like the factorisations. numpy's own threads would spin beside them."""
+    gemm = get_blas_funcs("gemm", (left, right))
+    return gemm(factor, right, left.T, trans_a=True).T

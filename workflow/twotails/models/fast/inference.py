@@ -1,10 +1,14 @@
-"""Make a pretrained network quicker at embedding, without changing what it computes."""
+"""Make a pretrained network quicker at embedding."""
 
 import platform
 from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
+
+from twotails.models.fast.attention import attend_by_products
+from twotails.models.fast.int8 import Int8Linear
+from twotails.models.precision import has_bfloat16
 
 # Padding, stride, dilation and groups of a 1 by 1 convolution.
 POINTWISE = [0, 0], [1, 1], [1, 1], 1
@@ -35,17 +39,21 @@ class PackedLinear(nn.Module):
         return torch.ops.mkldnn._reorder_convolution_weight(kernels, *POINTWISE, list(shape))
 
 
-def narrow_weights(network: nn.Module, precision: torch.dtype) -> None:
+def narrow(network: nn.Module, device: torch.device, precision: torch.dtype) -> None:
     """In place. Autocast would convert the linear layers' weights again for every batch."""
-    for layer in network.modules():
-        if type(layer) is nn.Linear:
+    for path, layer in list(network.named_modules()):
+        if type(layer) is nn.Linear and precision == torch.int8:
+            network.set_submodule(path, Int8Linear(layer))
+        elif type(layer) is nn.Linear:
             for name, weight in layer.named_parameters():  # New ones, as some are shared.
                 setattr(layer, name, nn.Parameter(weight.to(precision), requires_grad=False))
+    if device.type == "cpu" and precision != torch.float32 and has_bfloat16(device):
+        attend_by_products(network)
 
 
 def speed_up(network: nn.Module, device: torch.device, precision: torch.dtype) -> None:
     """In place. The network can no longer be trained, and yields only its pooled output."""
-    narrow_weights(network, precision)
+    narrow(network, device, precision)
     if type(network).__name__ == "Dinov2Model":
         # Only the class token is read, so the last layer's MLP can skip the others.
         last = network.get_submodule("encoder.layer")[-1]  # type: ignore[index]

@@ -14,6 +14,7 @@ import threading
 import traceback
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -25,14 +26,26 @@ from twotails.pipeline.warm import SOCKET_VARIABLE
 NO_THREADS = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "GOTO")}
 
 
-def start() -> subprocess.Popen:
-    """Jobs started from here on use the server, for as long as the result is kept."""
+def start_unless_running(*modules: str) -> subprocess.Popen | None:
+    """Without a server, jobs start by themselves."""
+    # Elsewhere, the system's own libraries do not survive a fork.
+    if sys.platform == "linux" and SOCKET_VARIABLE not in os.environ:
+        with suppress(OSError):
+            return start(*modules)
+    return None
+
+
+def start(*modules: str) -> subprocess.Popen:
+    """Jobs started from here on use the server, for as long as the result is kept.
+
+    It imports the `modules` at once, and any others as jobs need them.
+    """
     address = Path(tempfile.mkdtemp(prefix="twotails-"), "socket")  # Only its owner can enter.
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(address))
         listener.listen(socket.SOMAXCONN)
         server = subprocess.Popen(
-            [sys.executable, "-Pm", __name__, str(listener.fileno())],
+            [sys.executable, "-Pm", __name__, str(listener.fileno()), *modules],
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
             env=os.environ | NO_THREADS,
@@ -41,10 +54,13 @@ def start() -> subprocess.Popen:
     return server
 
 
-def _serve(listener: socket.socket) -> None:
+def _serve(listener: socket.socket, modules: list[str]) -> None:
     gc.disable()  # Importing makes many objects and no garbage.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Jobs report their own status.
+    for module in modules:
+        with suppress(Exception):  # A job meets the same error, and reports it.
+            import_module(module)
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
         client = listener.accept()[0]
         streams = socket.recv_fds(client, 1, 2)[1]
@@ -120,5 +136,5 @@ def _use_threads(count: int) -> None:
 
 
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=int(sys.argv[1])))
+    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2:])
     os._exit(0)  # Unloading torch would take a second.

@@ -1,6 +1,15 @@
 """Tables that measure a run against the truth. They have no rows where it is unknown."""
 
-from twotails.store.tables.columns import DOUBLE, EPOCH, INTEGER, TEXT, added, column, declare, optional
+from twotails.store.tables.columns import (
+    DOUBLE,
+    EPOCH,
+    INTEGER,
+    TEXT,
+    added,
+    column,
+    declare,
+    optional,
+)
 
 _POLICY = column("policy", TEXT, "The augmentation policy")
 _SEED = column("seed", INTEGER, "The training seed")
