@@ -16,6 +16,7 @@ import torch
 from joblib import cpu_count
 from speed_audit import compare_audits, compare_calls, compare_embedding, time_idle_commands
 from speed_data import write_images, write_texts
+from speed_plain_audit import BACKBONE
 from speed_training import compare_training, compare_vog
 from tabulate import tabulate
 
@@ -97,7 +98,8 @@ def main():
         for name, ratio in ratios.items()
         for target in [TARGETS[name][arguments.gpu]]
     ]
-    name, precision = torch.cpu.get_capabilities()["cpu_name"], choose_precision("auto", CPU)
+    name = torch.cpu.get_capabilities()["cpu_name"]
+    precision = choose_precision("auto", CPU, BACKBONE)
     processor = f"{name} with {torch.backends.cpu.get_cpu_capability()}, embedding in {precision}"
     hardware = torch.cuda.get_device_name() if arguments.gpu else processor
     print(f"{hardware}, {cpu_count()} cores, torch {torch.__version__}, {arguments.rows:,} rows\n")

@@ -98,8 +98,19 @@ def test_each_precision_has_its_own_cache_and_nearly_the_same_embeddings(
 def test_bfloat16_is_chosen_only_where_the_processor_has_it(monkeypatch, has_it, expected):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has_it)
     monkeypatch.setattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: True)
-    assert choose_precision("auto", torch.device("cpu")) == expected
-    assert choose_precision("auto", torch.device("mps")) == torch.float32
+    assert choose_precision("auto", torch.device("cpu"), "any") == expected
+    assert choose_precision("auto", torch.device("mps"), "any") == torch.float32
+
+
+@pytest.mark.parametrize("limit", ["ALL", "AVX2"])
+def test_int8_is_chosen_only_for_tried_backbones_and_with_vnni(monkeypatch, limit):
+    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: True)
+    monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: False)
+    monkeypatch.setattr("twotails.models.precision.has_bfloat16", lambda _: False)
+    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", limit)
+    cpu, expected = torch.device("cpu"), torch.int8 if limit == "ALL" else torch.float32
+    assert choose_precision("auto", cpu, "facebook/dinov2-small") == expected
+    assert choose_precision("auto", cpu, "any") == torch.float32
 
 
 @needs_vnni
@@ -115,7 +126,7 @@ def test_int8_scales_each_token_by_itself():
 def test_int8_is_refused_where_its_sums_would_overflow(monkeypatch):
     monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: False)
     with pytest.raises(UserError, match="needs an x86 processor with VNNI"):
-        choose_precision("int8", torch.device("cpu"))
+        choose_precision("int8", torch.device("cpu"), "any")
 
 
 @pytest.mark.parametrize("length", [12, attention.MOST_TOKENS + 1])

@@ -109,3 +109,14 @@ def test_under_heavy_noise_the_ridge_takes_the_penalty_that_all_folds_favour(mon
             monkeypatch.setattr(ridge, "TRIAL_ROWS", trial_rows)
             found.append(held_out_scores(features, labels, 2, [Refit(np.ones(800), folds)]))
         np.testing.assert_array_equal(*found)
+
+
+def test_the_fit_does_not_stall_where_nearly_all_wrong_labels_are_near_misses():
+    rng, count = np.random.default_rng(7), 1500
+    truth = rng.integers(4, size=count)
+    logits = 3 * np.eye(4)[truth] + rng.normal(size=(count, 4))
+    is_slip, slips = rng.random(count) < 0.005, rng.integers(4, size=count)
+    labels = np.where(is_slip, slips, (logits + rng.gumbel(size=logits.shape)).argmax(axis=1))
+    sources = [softmax(logits, axis=1), softmax(2 * logits + rng.normal(size=logits.shape), axis=1)]
+    # From no ambiguity alone, the fit gains too little to be believed.
+    assert infer_true_classes(sources, sources, labels, resamples=0).ambiguity > 0.9

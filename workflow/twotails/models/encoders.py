@@ -41,7 +41,7 @@ class Encoder(ABC):
 
     def __init__(self, name: str, settings: Model, device: torch.device, threads: int) -> None:
         self.device, self.threads = device, threads
-        self.precision = choose_precision(settings.precision, device)
+        self.precision = choose_precision(settings.precision, device, name)
 
     def identify(self, network: nn.Module, *reading: Any) -> str:
         """By the weights and not their name, so that a retrained folder hits no stale cache."""

@@ -7,11 +7,13 @@ import torch
 from twotails.config.model import Precision
 from twotails.errors import UserError
 
+# Those whose verdicts tests/benchmarks/precision.py has found to hold.
+TRIED_IN_INT8 = ("facebook/dinov2-small", "intfloat/e5-small-v2")
 WITHOUT_VNNI = ("SSE41", "AVX", "AVX2", "AVX512_CORE")
 
 
-def choose_precision(wanted: Precision, device: torch.device) -> torch.dtype:
-    """`auto` takes bfloat16 only where the hardware has it, since emulating it is slow."""
+def choose_precision(wanted: Precision, device: torch.device, backbone: str) -> torch.dtype:
+    """`auto` takes only what the hardware has, since emulating it is slow."""
     if wanted == "int8" and not has_int8(device):
         raise UserError(
             "`model.precision: int8` needs an x86 processor with VNNI, and `device: cpu`. "
@@ -19,6 +21,9 @@ def choose_precision(wanted: Precision, device: torch.device) -> torch.dtype:
         )
     if wanted != "auto":
         return getattr(torch, wanted)
+    # With AMX the products are so quick that rounding the inputs may cost more than it saves.
+    if backbone in TRIED_IN_INT8 and has_int8(device) and not torch.cpu._is_amx_tile_supported():
+        return torch.int8
     return torch.bfloat16 if has_bfloat16(device) else torch.float32
 
 

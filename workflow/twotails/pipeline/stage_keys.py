@@ -47,7 +47,7 @@ STAGES = {
     "rank_vog": Stage(),
     "score_dynamics": Stage(),
     "find_neighbours": Stage(),
-    "weigh_labels": Stage(revision=4),
+    "weigh_labels": Stage(revision=5),
     "score_rarity": Stage(revision=7),
     "diagnose": Stage(("verdicts", "vog.target", *_REVIEW), revision=8),
     "retrain": Stage((*_NETWORK, "retrain", "split_a"), without=_WHICH_RETRAINING),

@@ -20,6 +20,9 @@ LOG_MIX_UP_VARIANCE_BY_ERROR = (WEAK_MODEL_ERROR, 0.3), (0, -3)
 OWN_MISTAKES, OWN_MISTAKES_SPREAD = 0.5, 2
 # From little noise alone, a fit to very noisy labels can stall by giving up on the evidence.
 STARTING_LOG_ODDS = (3.4, 1.5, 0.6)
+# Likewise from no ambiguity, where most wrong labels are near misses.
+STARTING_AMBIGUITY = 0.9
+SAME_FIT = 1  # In log likelihood.
 WEIGHT_FOLDS = 5
 RESAMPLES = 8
 FITTED_CELLS = 400_000
@@ -115,7 +118,12 @@ def _fit_noise(
         even = replace(even, mix_up_variance=min(variance, even.mix_up_variance))
         even = even.fit(*fitted, ambiguity=0)
     if allow_ambiguity and _strength(own_error):
-        ambiguous = even.fit(*fitted, ambiguity=None)
+        starts = [
+            even,
+            replace(even, ambiguity=STARTING_AMBIGUITY, log_odds_right=min(STARTING_LOG_ODDS)),
+        ]
+        from_little, from_much = (start.fit(*fitted, ambiguity=None) for start in starts)
+        ambiguous = from_much if from_much.loss < from_little.loss - SAME_FIT else from_little
         if even.loss - ambiguous.loss > AMBIGUITY_GAIN:
             return [even, ambiguous], own_error
     return [even], own_error
