@@ -106,7 +106,7 @@ def main():
     print(tabulate(lines, ["", "ratio", "target", ""], floatfmt=".2f"), end="\n\n")
     print(tabulate(figures.items(), floatfmt=".5g"))
     if arguments.json:
-        arguments.json.write_text(json.dumps(ratios, indent=2) + "\n")
+        arguments.json.write_text(json.dumps({"processor": hardware} | ratios, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -101,7 +101,9 @@ def compare_calls(folder, count, device, rounds=3):
     import twotails
 
     write_images(images := folder / "embedded", count)
-    result = twotails.audit(images, device=device, progress=False)
+    result = twotails.audit(
+        images, device=device, cache_dir=folder / "images.cache", progress=False
+    )
     table = result.verdicts.merge(result.table("features"))
     np.savez(
         file := folder / "embedded.npz", np.stack(table["features"]), table["label"].astype(int)

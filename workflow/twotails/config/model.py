@@ -35,7 +35,7 @@ class Model(Settings):
     max_tokens: int = Field(256, ge=4)
     """Text is cut off after this many tokens, or at the model's own limit."""
     precision: Precision = "auto"
-    """Of embedding. `auto` is the lowest that the hardware has and the backbone is known to bear."""
+    """Of embedding. `auto` is the lowest that the hardware has and the backbone has borne."""
 
     @model_validator(mode="after")
     def _check_choices(self) -> Self:
