@@ -113,14 +113,16 @@ class _Ridge:
 
     def _normal_equations(self, rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
         _, places, _ = np.intersect1d(self.fitted, rows, assume_unique=True, return_indices=True)
-        roots = np.sqrt(weights[self.fitted[places]], dtype=np.float32)
-        weighted = self.mapped[places]
-        weighted *= roots[:, None]
-        cells = self.labels[self.fitted[places]], np.arange(len(places))
-        one_hot = csr_array((roots, cells), shape=(len(self.prior), len(places)))
-        by_class = (one_hot @ weighted).T
-        lower_half = ssyrk(1, weighted.T, lower=True)
-        return lower_half, by_class - np.outer(by_class.sum(axis=1), self.prior)
+        lower_half = np.zeros_like(self.workspace)
+        by_class = np.zeros((len(self.prior), len(lower_half)), dtype=np.float32)
+        for some in np.array_split(places, len(places) // ROWS_AT_ONCE + 1):
+            roots = np.sqrt(weights[self.fitted[some]], dtype=np.float32)
+            weighted = self.mapped[some]
+            weighted *= roots[:, None]
+            cells = self.labels[self.fitted[some]], np.arange(len(some))
+            by_class += csr_array((roots, cells), shape=(len(self.prior), len(some))) @ weighted
+            lower_half = ssyrk(1, weighted.T, 1, lower_half, lower=True, overwrite_c=True)
+        return lower_half, by_class.T - np.outer(by_class.sum(axis=0), self.prior)
 
     def solve(self, gram: np.ndarray, moment: np.ndarray, penalty: float) -> np.ndarray:
         """The weights of the kernel's own values, so that scoring a row need not map it."""
