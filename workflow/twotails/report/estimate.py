@@ -27,5 +27,6 @@ def estimate_time(
     minutes = max(1, round(seconds / cores / 60))
     amount = f"{minutes} min" if minutes < 120 else f"{minutes / 60:.0f} hours"
     return (
-        f"Time: roughly {amount} on {cores} CPU core(s); less on a GPU or with cached embeddings."
+        f"Time: roughly {amount} on {cores} CPU core(s) for a model of the default size; "
+        "less on a GPU or with cached embeddings."
     )
