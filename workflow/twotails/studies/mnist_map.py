@@ -25,8 +25,8 @@ CORNERS = {
 }
 PLANE = (
     "Each dot is a digit, at its mean times over the seeds and moved slightly so that dots do not "
-    "hide each other. Its colour is its corner, where late means about the last 2%. The margins "
-    "show how each corner is spread over that axis."
+    "hide each other. Its colour is its corner, where late is a mean rank in the last 2%. The "
+    "margins show how each corner is spread over that axis."
 )
 GALLERY = (
     "Digits from each corner of the plane, under their labels: the most confident of each class, "
