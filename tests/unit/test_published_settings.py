@@ -191,8 +191,8 @@ def test_only_a_network_that_reads_the_border_is_misled_by_another(pixel, accura
 def test_the_published_counts_of_claims_add_up():
     docs = (ROOT / "docs/results-studies.md").read_text()
     outcomes = Counter(re.findall(r"\| (?:above|below) .+ \| \**([a-z ]+?)\** \|$", docs, re.M))
-    counts = [
-        outcomes[key] for key in ("holds", "does not hold", "inconclusive", "not yet measured")
-    ]
-    stated = "Of {} claims, {} hold, {} do not, {} are inconclusive and {} are not yet measured."
-    assert stated.format(outcomes.total(), *counts) in " ".join(docs.split())
+    counts = [outcomes[key] for key in ("holds", "does not hold", "inconclusive")]
+    assert sum(counts) == outcomes.total()
+    stated = "{} hold, {} do not and {} are inconclusive.".format(*counts)
+    assert f"Of {sum(counts)} claims, {stated}" in " ".join(docs.split())
+    assert stated in " ".join((ROOT / "README.md").read_text().split())

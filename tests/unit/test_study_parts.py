@@ -43,7 +43,8 @@ def test_only_the_smaller_scales_take_a_sample(name, scale):
     assert config.study.name == name
     for each in config.repeated_experiments:
         is_smaller = bool(each.data.limit) or 0 < sum(each.data.subgroup_sizes) < 968
-        assert is_smaller == (scale != "paper")
+        # The central claim needs all of its images, even on a CPU.
+        assert is_smaller == (scale != "paper" and (name, scale) != ("rare", "cpu"))
 
 
 def test_repeats_differ_in_sample_noise_and_seeds():

@@ -113,3 +113,11 @@ def test_a_subgroup_that_is_foreign_to_its_class_is_an_error_though_it_is_barely
 
 def test_the_styles_of_clean_digits_are_no_errors():
     assert "consistent_error" not in dict(found_in(*load_digits(return_X_y=True))[0])
+
+
+@pytest.mark.parametrize("seed", [0, 2, 5, 8, 9])
+def test_scattered_flips_do_not_turn_a_rare_group_into_an_error(seed):
+    features, clouds = blobs([200, 200, 200, 8], spread=0.5, dimensions=64, seed=seed)
+    labels = np.where(clouds == 3, 0, flip_labels(clouds % 3, 0.1, np.random.default_rng(seed)))
+    groups, _ = found_in(features, labels, labels != clouds % 3)
+    assert groups == [("rare_group", list(range(600, 608)))]

@@ -46,7 +46,9 @@ def has_int8(device: torch.device) -> bool:
 
 def multiplying_in(precision: torch.dtype, device: torch.device) -> torch.autocast:
     """Sums along the network's depth, and its normalisations, stay in float32."""
-    return torch.autocast(device.type, torch.bfloat16, enabled=precision == torch.bfloat16)
+    is_on = precision == torch.bfloat16
+    # Not every device has autocast, even to turn it off.
+    return torch.autocast(device.type if is_on else "cpu", torch.bfloat16, enabled=is_on)
 
 
 def autocast(device: torch.device) -> torch.autocast:

@@ -14,7 +14,7 @@ FEWEST_MEMBERS = 4
 LARGEST_SHARE = 0.5
 NEAREST_OUTSIDERS = 5
 # Scattered wrong labels also form clusters, but their neighbours have other labels.
-LEAST_SUPPORT = 0.4
+LEAST_SUPPORT, CORE_SUPPORT = 0.4, 0.5
 # Of the way from chance to certainty. What is not learnt cannot be forgotten.
 LEARNT = 0.1
 
@@ -36,6 +36,8 @@ class Cluster(NamedTuple):
     """That between any two rows of its class."""
     to_rival: float
     """That to the nearest rows of the rival, if it beats its own class."""
+    core_likeness: float
+    """`to_rival` over `within`, for the members whose neighbours mostly share their label."""
     rival: int
     """The class that scores highest once the cluster is held out, its own aside."""
     lean: float
@@ -59,27 +61,37 @@ def measure_clusters(
         class_within = float((features[everyone].mean(axis=0) ** 2).sum())
         for inside in ward_nodes(similarity, FEWEST_MEMBERS, LARGEST_SHARE * len(rows)):
             members, count = rows[inside], len(inside)
-            backing = support[members, min(count - 1, support.shape[1]) - 1].mean()
-            if backing < LEAST_SUPPORT or len(set(units[members])) < FEWEST_MEMBERS:
+            backing = support[members, min(count - 1, support.shape[1]) - 1]
+            if backing.mean() < LEAST_SUPPORT or len(set(units[members])) < FEWEST_MEMBERS:
                 continue
             scores = ridge.without(members).mean(axis=0)
             own, scores[label] = scores[label], -np.inf
             rival, to_each = int(scores.argmax()), similarity[inside].mean(axis=0)
             to_others, lean = np.delete(to_each, inside), scores[rival] - own
             to_rival = of_class[rival] @ features[members].mean(axis=0) if lean > 0 else []
+            core = members[backing > CORE_SUPPORT] if lean > 0 else []
             yield Cluster(
                 label,
                 members,
                 share=count / len(everyone),
-                support=backing,
+                support=backing.mean(),
                 within=(to_each[inside].sum() - 1) / (count - 1),
                 to_class=_nearest(to_others),
                 to_whole_class=to_others.mean(),
                 class_within=class_within,
                 to_rival=_nearest(to_rival),
+                core_likeness=_likeness(features[core], of_class[rival]),
                 rival=rival,
                 lean=lean,
             )
+
+
+def _likeness(core: np.ndarray, rival: np.ndarray) -> float:
+    if len(core) < 2:
+        return 0
+    centre = core.mean(axis=0)
+    within = (len(core) * centre @ centre - 1) / (len(core) - 1)
+    return _nearest(rival @ centre) / max(within, 1e-6)
 
 
 def _nearest(cosines: np.ndarray | list[float]) -> float:

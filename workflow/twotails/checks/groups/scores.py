@@ -22,7 +22,9 @@ BY_CHANCE = 0.005
 
 def leans(cluster: Cluster) -> bool:
     """Whether it looks like the rival, and does not merely fall to it for want of a better."""
-    return cluster.lean > 0 and cluster.to_rival > RELATED * cluster.within
+    is_related = cluster.to_rival > RELATED * cluster.within
+    # Scattered wrong labels that have joined a rare group would lend it their likeness.
+    return cluster.lean > 0 and is_related and cluster.core_likeness > RELATED
 
 
 def as_consistent_error(cluster: Cluster, scattered: float) -> float:
