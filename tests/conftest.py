@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,8 @@ from twotails.pipeline.warm import SOCKET_VARIABLE, server
 
 # Test files run side by side, and threads that wait for a busy core slow them all.
 os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Tests that run in the background of a script would pass on an order to ignore this signal.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 LONGEST = ("test_slurm", "test_studies")
 

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
 from typing import get_args
 
 import pandas as pd
@@ -55,11 +54,7 @@ def stop_once_there_is(pattern, folder, line):
     """As `timeout -s INT` would. Gives the output."""
     command = [TWOTAILS, *shlex.split(line)]
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    # Tests that run in the background of a script pass on an order to ignore the signal.
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(
-        command, cwd=folder, process_group=0, preexec_fn=heed, **streams
-    ) as process:
+    with subprocess.Popen(command, cwd=folder, process_group=0, **streams) as process:
         while process.poll() is None and not any(folder.glob(pattern)):
             time.sleep(0.1)
         os.killpg(process.pid, signal.SIGINT)
