@@ -22,8 +22,9 @@ from twotails.data.packing import Packing
 from twotails.dynamics.vog_checkpoints import score_checkpoints
 from twotails.models.build import build_model
 from twotails.models.checkpoints import Manifest
-from twotails.models.devices import autocast, start_device
+from twotails.models.devices import start_device
 from twotails.models.fast.pool_first import training_forward
+from twotails.models.precision import autocast
 from twotails.models.rows import Rows
 from twotails.training.policies import NoAugmentation, StandardAugmentation
 from twotails.training.state import RunState
