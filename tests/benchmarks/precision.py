@@ -3,17 +3,20 @@
 envs/run python tests/benchmarks/precision.py --data DIR
 
 Any small change moves F1 by some thousandths, so each figure is a mean over several splits.
+bfloat16 is left out where the processor would have to emulate it.
 """
 
 import argparse
 from pathlib import Path
 
 import pandas as pd
+import torch
 from own_model_runs import flip, read_sst2
 from panel_cases import AGGREGATE, RANDOM1, cifar10, texts
 from sklearn.metrics import average_precision_score, f1_score
 
 import twotails
+from twotails.models.precision import has_bfloat16
 
 
 def sst2(data):
@@ -45,10 +48,11 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--splits", type=int, default=2)
     given = parser.parse_args()
+    precisions = ["float32", "int8", *["bfloat16"] * has_bfloat16(torch.device("cpu"))]
     for name, read in CASES.items():
         rows = read(given.data)
         means = {
             precision: pd.DataFrame(measure(rows, precision, n) for n in range(given.splits)).mean()
-            for precision in ("float32", "bfloat16", "int8")
+            for precision in precisions
         }
         print(name, pd.DataFrame(means).to_markdown(floatfmt=".4f"), sep="\n", flush=True)

@@ -33,7 +33,7 @@ from twotails.store.tables.data import FEATURES, INPUTS
 from twotails.store.tables.vectors import to_matrix
 
 USUAL = {"image_size": 24, "precision": "float32"}
-needs_vnni = pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="int8 needs VNNI")
+needs_avx2 = pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="int8 needs AVX2")
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +79,7 @@ def test_only_new_content_is_embedded(tmp_path, embed, image_model):
 
 
 @pytest.mark.parametrize("kind", ["images", "text"])
-@pytest.mark.parametrize("precision", ["bfloat16", pytest.param("int8", marks=needs_vnni)])
+@pytest.mark.parametrize("precision", ["bfloat16", pytest.param("int8", marks=needs_avx2)])
 def test_each_precision_has_its_own_cache_and_nearly_the_same_embeddings(
     tmp_path, embed, image_model, text_model, kind, precision
 ):
@@ -102,18 +102,17 @@ def test_bfloat16_is_chosen_only_where_the_processor_has_it(monkeypatch, has_it,
     assert choose_precision("auto", torch.device("mps"), "any") == torch.float32
 
 
-@pytest.mark.parametrize("limit", ["ALL", "AVX2"])
-def test_int8_is_chosen_only_for_tried_backbones_and_with_vnni(monkeypatch, limit):
-    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: True)
+@pytest.mark.parametrize(("has_it", "expected"), [(True, torch.int8), (False, torch.float32)])
+def test_int8_is_chosen_only_for_tried_backbones_and_with_avx2(monkeypatch, has_it, expected):
+    monkeypatch.setattr(torch.cpu, "_is_avx2_supported", lambda: has_it)
     monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: False)
     monkeypatch.setattr("twotails.models.precision.has_bfloat16", lambda _: False)
-    monkeypatch.setenv("ONEDNN_MAX_CPU_ISA", limit)
-    cpu, expected = torch.device("cpu"), torch.int8 if limit == "ALL" else torch.float32
+    cpu = torch.device("cpu")
     assert choose_precision("auto", cpu, "facebook/dinov2-small") == expected
     assert choose_precision("auto", cpu, "any") == torch.float32
 
 
-@needs_vnni
+@needs_avx2
 def test_int8_scales_each_token_by_itself():
     torch.manual_seed(0)
     layer, rows = torch.nn.Linear(64, 32), torch.randn(3, 5, 64)
@@ -123,9 +122,23 @@ def test_int8_scales_each_token_by_itself():
     assert torch.equal(Int8Linear(layer)(rows[2:]), found[2:])
 
 
-def test_int8_is_refused_where_its_sums_would_overflow(monkeypatch):
-    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: False)
-    with pytest.raises(UserError, match="needs an x86 processor with VNNI"):
+@needs_avx2
+@pytest.mark.parametrize("tokens", [1, 3, 200])
+@pytest.mark.parametrize("width", [7, 66, 384, 1537])
+def test_int8_does_not_overflow_on_the_largest_inputs_and_weights(tokens, width):
+    """Whichever two products were added in 16 bits, other than neighbours, some would overflow."""
+    torch.manual_seed(0)
+    layer, rows = torch.nn.Linear(width, 64, bias=False), torch.ones(tokens, width)
+    rows[:, 0], signs = 0, torch.randint(2, (64, width)) * 2.0 - 1
+    signs[2:, 1::2] = -signs[2:, :-1:2]
+    signs[0], signs[1] = 1, -1
+    layer.weight.data = signs
+    np.testing.assert_allclose(Int8Linear(layer)(rows), rows @ signs.T, rtol=0.01, atol=1e-3)
+
+
+def test_int8_is_refused_without_avx2(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx2_supported", lambda: False)
+    with pytest.raises(UserError, match="needs an x86 processor with AVX2"):
         choose_precision("int8", torch.device("cpu"), "any")
 
 

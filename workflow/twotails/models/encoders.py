@@ -19,6 +19,7 @@ from twotails.data.texts import text_batches
 from twotails.modalities.pair import PARTS
 from twotails.modalities.pictures import image_source
 from twotails.models.fast.inference import narrow, speed_up
+from twotails.models.fast.int8 import ROUNDING
 from twotails.models.fast.streams import count_streams, map_streams
 from twotails.models.image import PooledImage
 from twotails.models.precision import choose_precision, multiplying_in
@@ -49,6 +50,8 @@ class Encoder(ABC):
         # Release 0.1.0 had one precision for each device, and its cache stays valid.
         if self.precision != (torch.bfloat16 if is_cuda else torch.float32):
             reading += (self.precision,)
+        if self.precision == torch.int8:
+            reading += (ROUNDING,)
         digest = hashlib.sha256(repr((REVISION, is_cuda, reading)).encode())
         for weight in network.state_dict().values():
             digest.update(weight.cpu().contiguous().numpy().data)

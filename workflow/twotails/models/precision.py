@@ -1,7 +1,5 @@
 """The number format in which a network multiplies."""
 
-import os
-
 import torch
 
 from twotails.config.model import Precision
@@ -9,14 +7,13 @@ from twotails.errors import UserError
 
 # Those whose verdicts tests/benchmarks/precision.py has found to hold.
 TRIED_IN_INT8 = ("facebook/dinov2-small", "intfloat/e5-small-v2")
-WITHOUT_VNNI = ("SSE41", "AVX", "AVX2", "AVX512_CORE")
 
 
 def choose_precision(wanted: Precision, device: torch.device, backbone: str) -> torch.dtype:
     """`auto` takes only what the hardware has, since emulating it is slow."""
     if wanted == "int8" and not has_int8(device):
         raise UserError(
-            "`model.precision: int8` needs an x86 processor with VNNI, and `device: cpu`. "
+            "`model.precision: int8` needs an x86 processor with AVX2, and `device: cpu`. "
             "Set `model.precision: auto`."
         )
     if wanted != "auto":
@@ -39,9 +36,7 @@ def has_bfloat16(device: torch.device) -> bool:
 
 
 def has_int8(device: torch.device) -> bool:
-    """Without VNNI, oneDNN adds pairs of products in 16 bits, where they overflow."""
-    is_held_back = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() in WITHOUT_VNNI
-    return device.type == "cpu" and torch.cpu._is_vnni_supported() and not is_held_back
+    return device.type == "cpu" and torch.cpu._is_avx2_supported()
 
 
 def multiplying_in(precision: torch.dtype, device: torch.device) -> torch.autocast:

@@ -68,14 +68,15 @@ def measure_clusters(
             own, scores[label] = scores[label], -np.inf
             rival, to_each = int(scores.argmax()), similarity[inside].mean(axis=0)
             to_others, lean = np.delete(to_each, inside), scores[rival] - own
-            to_rival = of_class[rival] @ features[members].mean(axis=0) if lean > 0 else []
+            centre = features[members].mean(axis=0)
+            to_rival = of_class[rival] @ centre if lean > 0 else []
             core = members[backing > CORE_SUPPORT] if lean > 0 else []
             yield Cluster(
                 label,
                 members,
                 share=count / len(everyone),
                 support=backing.mean(),
-                within=(to_each[inside].sum() - 1) / (count - 1),
+                within=_mean_cosine(centre, count),
                 to_class=_nearest(to_others),
                 to_whole_class=to_others.mean(),
                 class_within=class_within,
@@ -90,8 +91,12 @@ def _likeness(core: np.ndarray, rival: np.ndarray) -> float:
     if len(core) < 2:
         return 0
     centre = core.mean(axis=0)
-    within = (len(core) * centre @ centre - 1) / (len(core) - 1)
-    return _nearest(rival @ centre) / max(within, 1e-6)
+    return _nearest(rival @ centre) / max(_mean_cosine(centre, len(core)), 1e-6)
+
+
+def _mean_cosine(centre: np.ndarray, count: int) -> float:
+    """Between any two of `count` unit vectors, from their mean."""
+    return (count * centre @ centre - 1) / (count - 1)
 
 
 def _nearest(cosines: np.ndarray | list[float]) -> float:

@@ -2,37 +2,53 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
-LARGEST, ZERO_POINT = 127, 128
+# Raise it when the same layer would give other products.
+ROUNDING = 2
+LARGEST_WEIGHT, LARGEST_INPUT, MIDDLE_INPUT = 127, 255, 128
 
 
 class Int8Linear(nn.Module):
-    """Each token has a scale of its own, so a text's embedding does not depend on its batch.
+    """Each token has a range of its own, so a text's embedding does not depend on its batch.
 
-    One scale for all would also be set by the few tokens whose activations are huge.
+    One range for all would also be set by the few tokens whose activations are huge.
     """
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
         self.weight = layer.weight  # Some networks look at its type.
         self.in_features, self.out_features = layer.in_features, layer.out_features
-        integers, scales = _quantise(layer.weight.detach())
+        integers, scales = _round_weights(layer.weight.detach())
         self.packed = torch.ops.onednn.qlinear_prepack(integers, None)
-        self.scales = scales[:, 0], torch.zeros(layer.out_features, dtype=torch.int64)
-        self.bias = torch.zeros(layer.out_features) if layer.bias is None else layer.bias.detach()
+        self.scales = scales, torch.zeros(layer.out_features, dtype=torch.int64)
+        bias = torch.zeros(layer.out_features) if layer.bias is None else layer.bias.detach()
+        self.sums_and_bias = torch.stack([integers.sum(dim=1) * scales, bias])
 
     def forward(self, rows: Tensor) -> Tensor:
-        integers, scales = _quantise(rows.reshape(-1, self.in_features))
-        # oneDNN wants them unsigned, and torch converts to signed ten times as fast.
-        unsigned = integers.view(torch.uint8).add_(ZERO_POINT), 1.0, ZERO_POINT
+        integers, steps, lowest = _round_inputs(rows.reshape(-1, self.in_features))
         products = torch.ops.onednn.qlinear_pointwise(
-            *unsigned, self.packed, *self.scales, None, 1.0, 0, torch.float32, "none", [], ""
+            integers, 1.0, 0, self.packed, *self.scales, None, 1.0, 0, torch.float32, "none", [], ""
         )
-        torch.addcmul(self.bias, products, scales, out=products)
+        products.mul_(steps).addmm_(pad(lowest, (0, 1), value=1), self.sums_and_bias)
         return products.view(*rows.shape[:-1], self.out_features)
 
 
-def _quantise(rows: Tensor) -> tuple[Tensor, Tensor]:
-    reach = torch.maximum(rows.amax(dim=1, keepdim=True), -rows.amin(dim=1, keepdim=True))
-    scales = reach.clamp_(min=1e-12) / LARGEST
-    return (rows * (1 / scales)).round_().to(torch.int8), scales
+def _round_weights(weights: Tensor) -> tuple[Tensor, Tensor]:
+    """Without VNNI, oneDNN adds each two neighbouring products in 16 bits.
+
+    So their weights' sum must be small too. It is on every processor, and all get the same sums.
+    """
+    pairs = pad(weights, (0, weights.shape[1] % 2)).unflatten(1, (-1, 2)).sum(dim=2)
+    reach = torch.maximum(weights.abs().amax(dim=1), pairs.abs().amax(dim=1))
+    scales = reach.clamp_(min=1e-12) / LARGEST_WEIGHT
+    return (weights / scales[:, None]).round_().to(torch.int8), scales
+
+
+def _round_inputs(rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each row is about `integers * step + lowest`."""
+    lowest = rows.amin(dim=1, keepdim=True)
+    steps = (rows.amax(dim=1, keepdim=True) - lowest).clamp_(min=1e-12) / LARGEST_INPUT
+    centred = (rows * (1 / steps)).sub_(lowest / steps + MIDDLE_INPUT).round_()
+    # oneDNN wants them unsigned, and torch converts to signed ten times as fast.
+    return centred.to(torch.int8).view(torch.uint8).add_(MIDDLE_INPUT), steps, lowest
