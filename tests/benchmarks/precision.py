@@ -2,7 +2,7 @@
 
 envs/run python tests/benchmarks/precision.py --data DIR
 
-Any small change moves F1 by some thousandths, so each figure is a mean over several splits.
+Any small change moves AP and F1 by some thousandths, so each figure is a mean over many splits.
 bfloat16 is left out where the processor would have to emulate it.
 """
 
@@ -43,16 +43,26 @@ def measure(rows, precision, split):
     }
 
 
+def compare(rows, precisions, splits):
+    """The means in float32, and each other precision's change from them, with its error."""
+    found = {
+        precision: pd.DataFrame(measure(rows, precision, split) for split in range(splits))
+        for precision in precisions
+    }
+    columns = {"float32": found["float32"].mean()}
+    for precision in precisions[1:]:
+        changes = found[precision] - found["float32"]
+        columns |= {precision: changes.mean(), f"{precision} error": changes.sem()}
+    return pd.DataFrame(columns)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--splits", type=int, default=2)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--splits", type=int, default=10)
     given = parser.parse_args()
     precisions = ["float32", "int8", *["bfloat16"] * has_bfloat16(torch.device("cpu"))]
-    for name, read in CASES.items():
-        rows = read(given.data)
-        means = {
-            precision: pd.DataFrame(measure(rows, precision, n) for n in range(given.splits)).mean()
-            for precision in precisions
-        }
-        print(name, pd.DataFrame(means).to_markdown(floatfmt=".4f"), sep="\n", flush=True)
+    for name in given.cases:
+        table = compare(CASES[name](given.data), precisions, given.splits)
+        print(name, table.to_markdown(floatfmt=".4f"), sep="\n", flush=True)

@@ -1,7 +1,9 @@
 """The neighbours table, to and from row numbers. Its ids would take gigabytes in one piece."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -29,9 +31,13 @@ def to_neighbours_table(pairs: pd.DataFrame, example_ids: pd.Series) -> Stored:
 
 def read_neighbours(table: Stored, example_ids: pd.Series, most: int | None = None) -> pd.DataFrame:
     """The `most` nearest of each, with `query` and `neighbour` as positions in `example_ids`."""
-    ids, pieces = pa.array(example_ids).cast(pa.string()), []
+    ids, pieces = pa.array(example_ids).cast(pa.string()), defaultdict(list)
     for batch in table.batches(ROWS_AT_ONCE):
         near = batch.filter(pc.less_equal(batch["rank"], most)) if most else batch
         piece = {key: pc.index_in(near[name], ids) for key, name in ID_COLUMNS.items()}
-        pieces.append(pa.table(piece | {key: near[key] for key in ("rank", "distance")}))
-    return pa.concat_tables(pieces).to_pandas()
+        for key, column in (piece | {key: near[key] for key in ("rank", "distance")}).items():
+            pieces[key].append(column)
+    # A column at a time, and into numpy's memory: Arrow keeps what it has freed.
+    pairs = {key: np.concatenate(pieces.pop(key)) for key in list(pieces)}
+    pa.default_memory_pool().release_unused()
+    return pd.DataFrame(pairs, copy=False)

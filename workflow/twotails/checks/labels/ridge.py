@@ -15,7 +15,7 @@ PENALTIES = (0.5, 2.0, 8.0)
 # so many standard errors is dropped. Under heavy noise that takes most of the folds.
 TRIAL_ROWS, BEATEN = 1000, 2
 FITTED_ROWS = 50_000
-ROWS_AT_ONCE = 4096
+ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,7 @@ def gather_sources(
     """`examples` holds each one's assignment and scores."""
     labels, classes = encode(examples["label"])
     votes, closeness = neighbour_evidence(labels, neighbours)
+    del neighbours  # They are large, and the ridge needs the room.
     networks = network_evidence(examples["row_id"], len(classes), held_out)
     if not needs_shortlists(*votes.shape):
         ridges, likeness = ridge_evidence(examples, spaces), likeness_evidence(examples, spaces)
