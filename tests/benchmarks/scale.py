@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import time
-from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -70,7 +69,7 @@ def watch(command):
                 for process in [root, *root.children(recursive=True)]:
                     with suppress(psutil.Error, OSError, IndexError):
                         _look_at(process, seen)
-            time.sleep(0.25)
+            time.sleep(0.1)
     if run.returncode:
         sys.exit("The run failed.")
     stages = pd.DataFrame(seen.values(), columns=["stage", "cpu_seconds", "peak_mb"])
@@ -116,14 +115,15 @@ def main():
     parser.add_argument("--out", type=Path, required=True, help="needs about 8 GB")
     parser.add_argument("--cases", nargs="+", choices=cases, default=cases)
     parser.add_argument("--epochs", type=int, help="of each split; the default is an audit's")
-    arguments, times = parser.parse_args(), defaultdict(float)
+    arguments, times, of_stages = parser.parse_args(), {}, {}
     for case in arguments.cases:
         times[case], stages, quality = measure(case, arguments.out / case, arguments.epochs)
-        peak = stages["peak_mb"]
+        peak, of_stages[case] = stages["peak_mb"], stages["cpu_seconds"]
         print(f"\n{case}: {times[case]:.0f} s, {peak.max():,.0f} MB in {peak.idxmax()}{quality}")
-        print(stages.round().astype(int).to_string(), flush=True)
-    if times["50k"] and times["500k"]:
+        print(stages.round(1).to_string(), flush=True)
+    if times.keys() >= {"50k", "500k"}:
         print(f"\nTen times the rows took {times['500k'] / times['50k']:.1f} times as long.")
+        print((of_stages["500k"] / of_stages["50k"]).sort_values().round(1).to_string())
 
 
 if __name__ == "__main__":
