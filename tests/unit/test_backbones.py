@@ -25,7 +25,7 @@ from twotails.models import embedding
 from twotails.models.build import build_model
 from twotails.models.encoders import ImageEncoder
 from twotails.models.fast import attention
-from twotails.models.fast.int8 import Int8Linear
+from twotails.models.fast.int8 import Int8Linear, find_divisors
 from twotails.models.precision import choose_precision, has_int8
 from twotails.models.tokens import Tokenizer
 from twotails.store.stored import InFile
@@ -120,6 +120,18 @@ def test_int8_scales_each_token_by_itself():
     exact, found = layer(rows).detach(), Int8Linear(layer)(rows)
     assert ((found - exact).norm(dim=-1) < 0.02 * exact.norm(dim=-1)).all()
     assert torch.equal(Int8Linear(layer)(rows[2:]), found[2:])
+
+
+@needs_avx2
+def test_int8_errs_less_once_a_sample_has_shown_the_large_channels():
+    torch.manual_seed(0)
+    layer, sizes = torch.nn.Linear(64, 64), torch.tensor([50.0] + [1.0] * 63)
+    layer.weight.data /= sizes
+    layer.weight.data[:, 1] = 0
+    sample, rows = torch.randn(2, 30, 64) * sizes
+    divisors = find_divisors(layer, sample)[layer]
+    plain, evened = (Int8Linear(layer, each)(rows) - layer(rows) for each in (None, divisors))
+    assert evened.norm() < plain.norm() / 2
 
 
 @needs_avx2

@@ -32,6 +32,11 @@ from twotails.store.tables.table import Notes
 # Raise it when the same input and weights would give another embedding.
 REVISION = 1
 TOKENS_AT_ONCE_ON_CPU, TOKENS_AT_ONCE_ON_GPU = 2048, 65_536
+# Not one of the user's texts, since a cached embedding must not depend on the other rows.
+SAMPLE_TEXT = (
+    "Anyone may label data, and some of the labels will be wrong. Which ones? "
+    "A model that learns from 100 examples can often tell."
+)
 
 
 class Encoder(ABC):
@@ -121,7 +126,8 @@ class TextEncoder(Encoder):
         if manner != ("bert", ("mean",), False):
             reading += manner
         self.identity = self.identify(self.network, *reading)
-        narrow(self.network, device, self.precision)
+        sample = torch.from_numpy(self.tokenizer.encode([SAMPLE_TEXT]))
+        narrow(self.network, device, self.precision, sample[sample != PADDING][None])
 
     def notes_on(self, inputs: Stored) -> Notes:
         return {"warnings": self.tokenizer.survey(text_batches(inputs)).warnings}

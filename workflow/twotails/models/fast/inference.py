@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from twotails.models.fast.attention import attend_by_products
-from twotails.models.fast.int8 import Int8Linear
+from twotails.models.fast.int8 import Int8Linear, find_divisors
 from twotails.models.precision import has_bfloat16
 
 # Padding, stride, dilation and groups of a 1 by 1 convolution.
@@ -39,11 +39,19 @@ class PackedLinear(nn.Module):
         return torch.ops.mkldnn._reorder_convolution_weight(kernels, *POINTWISE, list(shape))
 
 
-def narrow(network: nn.Module, device: torch.device, precision: torch.dtype) -> None:
-    """In place. Autocast would convert the linear layers' weights again for every batch."""
+def narrow(
+    network: nn.Module, device: torch.device, precision: torch.dtype, sample: Tensor | None = None
+) -> None:
+    """In place. Autocast would convert the linear layers' weights again for every batch.
+
+    With a `sample` of the network's input, int8 is rounded with less error.
+    """
+    divisors = {}
+    if precision == torch.int8 and sample is not None:
+        divisors = find_divisors(network, sample)
     for path, layer in list(network.named_modules()):
         if type(layer) is nn.Linear and precision == torch.int8:
-            network.set_submodule(path, Int8Linear(layer))
+            network.set_submodule(path, Int8Linear(layer, divisors.get(layer)))
         elif type(layer) is nn.Linear:
             for name, weight in layer.named_parameters():  # New ones, as some are shared.
                 setattr(layer, name, nn.Parameter(weight.to(precision), requires_grad=False))
