@@ -123,7 +123,10 @@ def main():
         print(stages.round(1).to_string(), flush=True)
     if times.keys() >= {"50k", "500k"}:
         print(f"\nTen times the rows took {times['500k'] / times['50k']:.1f} times as long.")
-        print((of_stages["500k"] / of_stages["50k"]).sort_values().round(1).to_string())
+        growth = pd.DataFrame(of_stages)[["50k", "500k"]].dropna()
+        growth["times"] = growth["500k"] / growth["50k"]
+        print("CPU seconds, sampled ten times a second, so a short stage's ratio is rough:")
+        print(growth[growth["50k"] > 0].sort_values("times").round(1).to_string())
 
 
 if __name__ == "__main__":
