@@ -25,6 +25,16 @@ def test_the_noise_models_gradient_is_right():
     np.testing.assert_allclose(at(model._flatten())[1], numerical, atol=1e-4)
 
 
+@pytest.mark.parametrize("log_odds_right", [-8000, 8000])
+def test_a_trial_step_far_out_has_a_finite_and_worse_loss(log_odds_right):
+    rng = np.random.default_rng(0)
+    evidence, labels = rng.normal(size=(40, 2, 2)), rng.integers(2, size=40)
+    far = NoiseModel(np.full(2, 8000), np.zeros(2), np.diag([0, -20_000]), log_odds_right, 1)
+    loss, gradient = far._loss_and_gradient(evidence, labels)
+    assert np.isfinite([loss, *gradient]).all()
+    assert loss > NoiseModel.start(evidence)._loss_and_gradient(evidence, labels)[0]
+
+
 @pytest.mark.parametrize("ambiguity", [0, 0.4])
 def test_labels_drawn_from_the_model_give_back_their_noise(ambiguity):
     rng, count, classes = np.random.default_rng(0), 6000, 6

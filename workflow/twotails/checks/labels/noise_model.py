@@ -32,6 +32,8 @@ FEW_CLASSES = 20
 STEPS = 100
 # With every variable bounded, L-BFGS-B does not scale its first step, and can stall far out.
 UNBOUNDED = (-np.inf, np.inf)
+# The line search tries steps so far out that sums of probabilities round to 0.
+TINY = 1e-300
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ class NoiseModel:
         logits, transitions = self.logits(evidence), self.transitions()
         given = np.eye(len(self.bias)).take(labels, axis=1).T
         pull = softmax(self.ambiguity * logits, axis=1)
-        totals = (transitions @ pull.T).T
+        totals = (transitions @ pull.T).T + TINY
         own_pull = pull[np.arange(len(labels)), labels, None]
         likelihood = transitions.take(labels, axis=1).T * own_pull / totals
         posterior, prior, loss = bayes(logits, likelihood)
@@ -162,7 +164,7 @@ def sum_by_source(evidence: np.ndarray, factors: np.ndarray) -> np.ndarray:
 def bayes(logits: np.ndarray, likelihood: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The posterior and the prior over the true class, and the labels' negative log likelihood."""
     prior = softmax(logits, axis=1)
-    joint = prior * likelihood + 1e-300
+    joint = prior * likelihood + TINY
     total = joint.sum(axis=1, keepdims=True)
     return joint / total, prior, -float(np.log(total).sum())
 
