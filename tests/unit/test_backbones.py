@@ -102,10 +102,19 @@ def test_bfloat16_is_chosen_only_where_the_processor_has_it(monkeypatch, has_it,
     assert choose_precision("auto", torch.device("mps"), "any") == torch.float32
 
 
-@pytest.mark.parametrize(("has_it", "expected"), [(True, torch.int8), (False, torch.float32)])
-def test_int8_is_chosen_only_for_tried_backbones_and_with_avx2(monkeypatch, has_it, expected):
-    monkeypatch.setattr(torch.cpu, "_is_avx2_supported", lambda: has_it)
-    monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: False)
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        ([], torch.float32),
+        (["avx2"], torch.int8),
+        (["avx2", "avx512"], torch.float32),
+        (["avx2", "avx512", "vnni"], torch.int8),
+        (["avx2", "avx512", "vnni", "amx_tile"], torch.float32),
+    ],
+)
+def test_int8_is_chosen_only_for_tried_backbones_and_where_quicker(monkeypatch, flags, expected):
+    for flag in ("avx2", "avx512", "vnni", "amx_tile"):
+        monkeypatch.setattr(torch.cpu, f"_is_{flag}_supported", lambda flag=flag: flag in flags)
     monkeypatch.setattr("twotails.models.precision.has_bfloat16", lambda _: False)
     cpu = torch.device("cpu")
     assert choose_precision("auto", cpu, "facebook/dinov2-small") == expected

@@ -18,8 +18,7 @@ def choose_precision(wanted: Precision, device: torch.device, backbone: str) -> 
         )
     if wanted != "auto":
         return getattr(torch, wanted)
-    # With AMX the products are so quick that rounding the inputs may cost more than it saves.
-    if backbone in TRIED_IN_INT8 and has_int8(device) and not torch.cpu._is_amx_tile_supported():
+    if backbone in TRIED_IN_INT8 and has_int8(device) and _is_int8_quicker():
         return torch.int8
     return torch.bfloat16 if has_bfloat16(device) else torch.float32
 
@@ -37,6 +36,16 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def has_int8(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx2_supported()
+
+
+def _is_int8_quicker() -> bool:
+    """Rounding the inputs takes time, which the products must win back.
+
+    With AVX-512 and no VNNI they do not. With AMX they may not, as bfloat16 is so quick there.
+    """
+    if torch.cpu._is_amx_tile_supported():
+        return False
+    return torch.cpu._is_vnni_supported() or not torch.cpu._is_avx512_supported()
 
 
 def multiplying_in(precision: torch.dtype, device: torch.device) -> torch.autocast:
