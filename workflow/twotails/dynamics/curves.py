@@ -33,7 +33,8 @@ class Curves:
 
     def of(self, row_ids: np.ndarray) -> Self:
         recorded = np.flatnonzero(~np.isnan(self.margin).any(axis=0))
-        if len(missing := np.setdiff1d(row_ids, recorded)):
+        # np.setdiff1d would hash every row, which takes longer than all the scoring.
+        if len(missing := row_ids[~np.isin(row_ids, recorded)]):
             raise UserError(
                 f"the recorded dynamics lack {len(missing):,} row(s) in some epoch, such as row "
                 f"{missing[0]}. They are incomplete or from other data: train again."
