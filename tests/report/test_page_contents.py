@@ -115,6 +115,36 @@ def test_the_undetermined_count_for_recall_but_are_never_suspects():
     assert stops[0.85] == {"counts": counts | {"cleared": 1}, "precision": None, "recall": 0}
 
 
+@pytest.mark.parametrize(
+    ("interval", "headline", "sentence"),
+    [
+        (
+            [0.25, 0.5],
+            "At least 2 of 8 labels are wrong, and up to 4 may be",
+            "At least 25.0% of the labels are wrong, and it may be up to 50.0%.",
+        ),
+        (
+            [0.0004, 0.5],
+            "Up to 4 of 8 labels may be wrong",
+            "Up to 50.0% of the labels may be wrong.",
+        ),
+        (
+            [0, 1],
+            "A spot check is needed to tell how many of 8 labels are wrong",
+            "The audit cannot tell what share of the labels is wrong.",
+        ),
+    ],
+)
+def test_only_bounds_that_rule_something_out_are_stated(tmp_path, interval, headline, sentence):
+    findings = {
+        "is_lower_bound": True,
+        "lower_bound_reason": "Why.",
+        "noise_rate_interval": interval,
+    }
+    page = render_page(store_reviews(tmp_path, findings=findings))
+    assert f"{headline} {sentence} Why." in words(page)
+
+
 def test_a_lower_cut_reaches_the_doubted_but_promises_no_recall_of_a_lower_bound():
     verdicts = pd.DataFrame({"p_mislabeled": [0.3, 0.3], "is_doubted": [True, False]})
     notes = {"mislabeled_cut": 0.4, "is_lower_bound": True}

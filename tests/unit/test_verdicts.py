@@ -55,7 +55,7 @@ def test_errors_that_are_never_blatant_get_no_all_clear(tmp_path):
     assert low < is_wrong.mean() < high
     assert found.notes["is_lower_bound"]
     assert found.notes["expected_recall"] is None
-    assert "At least" in found.summary
+    assert f"Up to {high:.1%} of the labels may be wrong." in found.summary
     assert "spot check" in found.summary
     is_listed = found.verdicts["verdict"].isin(["mislabeled", "undetermined"])
     assert is_listed[is_wrong].mean() > 0.75

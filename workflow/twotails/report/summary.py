@@ -8,6 +8,7 @@ from twotails.checks.verdicts import ACTIONS
 from twotails.report.about_test_set import warn_of_test_set
 from twotails.report.annotators import describe_annotators
 from twotails.report.findings import describe_findings
+from twotails.report.open_share import describe_open_share
 from twotails.report.record import devices_used
 from twotails.report.reviewing import describe_review
 from twotails.store.shelf import Shelf
@@ -48,7 +49,7 @@ def _estimates(findings: Notes, confusions: pd.DataFrame) -> Iterator[str]:
         low, high = findings["noise_rate_interval"]
         rate = findings["noise_rate"]
         if findings.get("is_lower_bound"):
-            yield f"At least {low:.1%} of the labels are wrong, and it may be up to {high:.1%}."
+            yield describe_open_share(low, high)
             yield findings["lower_bound_reason"]
             yield "Next, answer the spot check, which measures it. Review the undetermined too."
         else:
