@@ -129,6 +129,21 @@ def test_the_undetermined_count_for_recall_but_are_never_suspects():
             "Up to 50.0% of the labels may be wrong.",
         ),
         (
+            [0.01, 0.5],
+            "Up to 4 of 8 labels may be wrong",
+            "Up to 50.0% of the labels may be wrong.",
+        ),
+        (
+            [0.25, 1],
+            "At least 2 of 8 labels are wrong, and far more may be",
+            "At least 25.0% of the labels are wrong, and it may be far more.",
+        ),
+        (
+            [0, 0.99],
+            "A spot check is needed to tell how many of 8 labels are wrong",
+            "The audit cannot tell what share of the labels is wrong.",
+        ),
+        (
             [0, 1],
             "A spot check is needed to tell how many of 8 labels are wrong",
             "The audit cannot tell what share of the labels is wrong.",

@@ -3,11 +3,19 @@
 NO_LOWER_BOUND, NO_UPPER_BOUND = "0.0%", "100.0%"
 
 
-def describe_open_share(low: float, high: float) -> str:
-    """A bound that rules nothing out is not given as a finding."""
-    least, most = f"{low:.1%}", f"{high:.1%}"
-    if least != NO_LOWER_BOUND:
-        return f"At least {least} of the labels are wrong, and it may be up to {most}."
-    if most != NO_UPPER_BOUND:
-        return f"Up to {most} of the labels may be wrong."
+def are_worth_stating(low: float, high: float, examples: int) -> tuple[bool, bool]:
+    """Whether each bound rules something out, both as a count and as a rounded share."""
+    return (
+        round(low * examples) > 0 and f"{low:.1%}" != NO_LOWER_BOUND,
+        round(high * examples) < examples and f"{high:.1%}" != NO_UPPER_BOUND,
+    )
+
+
+def describe_open_share(low: float, high: float, examples: int) -> str:
+    has_low, has_high = are_worth_stating(low, high, examples)
+    if has_low:
+        more = f"it may be up to {high:.1%}" if has_high else "it may be far more"
+        return f"At least {low:.1%} of the labels are wrong, and {more}."
+    if has_high:
+        return f"Up to {high:.1%} of the labels may be wrong."
     return "The audit cannot tell what share of the labels is wrong."

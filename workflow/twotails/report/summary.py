@@ -23,7 +23,7 @@ def summarise(shelf: Shelf) -> list[str]:
     found = ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in ACTIONS if verdict in counts)
     lines = [
         f"{counts.sum():,} examples: {found}.",
-        *_estimates(notes, shelf.read("confusions")),
+        *_estimates(notes, shelf.read("confusions"), int(counts.sum())),
         *describe_review(notes),
         *describe_annotators(shelf),
         *describe_findings(shelf),
@@ -44,12 +44,12 @@ def summarise(shelf: Shelf) -> list[str]:
     return lines + [f"Warning: {warning}" for warning in warnings]
 
 
-def _estimates(findings: Notes, confusions: pd.DataFrame) -> Iterator[str]:
+def _estimates(findings: Notes, confusions: pd.DataFrame, examples: int) -> Iterator[str]:
     if findings["noise_rate"] is not None:
         low, high = findings["noise_rate_interval"]
         rate = findings["noise_rate"]
         if findings.get("is_lower_bound"):
-            yield describe_open_share(low, high)
+            yield describe_open_share(low, high, examples)
             yield findings["lower_bound_reason"]
             yield "Next, answer the spot check, which measures it. Review the undetermined too."
         else:

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from twotails.report.open_share import describe_open_share
+from twotails.report.open_share import are_worth_stating, describe_open_share
 
 HERE = Path(__file__).parent
 STYLES = ("page", "review", "cards", "groups", "spot_check")
@@ -42,6 +42,7 @@ def _fill(template: str, facts: dict[str, Any], styles: tuple[str, ...], script:
     environment.filters["number"] = "{:,.0f}".format
     environment.filters["roughly"] = lambda count: f"{float(f'{count:.3g}'):,.0f}"
     environment.filters["percent"] = "{:.1%}".format
+    environment.globals["are_worth_stating"] = are_worth_stating
     environment.globals["describe_open_share"] = describe_open_share
     style = _join("styles", styles, "css")
     policy = (
