@@ -77,6 +77,16 @@ def test_the_cut_off_changes_the_suspects_and_what_to_expect(page):
     assert listed(page) == ["007", "1E5", "=A1", "d", "e"]
     # Five probabilities add up to 3.4, and all of them to 3.7.
     assert page.locator("#cut-effect b").all_inner_texts() == ["5", "68%", "92%"]
+    assert "expect 68% to be wrong" in page.inner_text("#cut-effect")
+
+
+def test_the_precision_is_only_a_guess_where_the_share_is_open(page, tmp_path):
+    findings = {"is_lower_bound": True, "lower_bound_reason": "Why."}
+    page.goto(render_page(store_reviews(tmp_path, findings=findings)).as_uri())
+    page.locator("#cut").fill("34")
+    assert page.inner_text("#cut-effect") == (
+        "5 suspects · perhaps 68% are wrong (precision), though that may be far off"
+    )
 
 
 def test_the_mouse_decides_and_a_bulk_accept_is_undone_at_once(page):

@@ -57,6 +57,8 @@ def test_errors_that_are_never_blatant_get_no_all_clear(tmp_path):
     assert found.notes["expected_recall"] is None
     assert f"Up to {high:.1%} of the labels may be wrong." in found.summary
     assert "spot check" in found.summary
+    assert "Expect" not in found.summary
+    assert f"Perhaps {found.notes['expected_precision']:.0%} of those called" in found.summary
     is_listed = found.verdicts["verdict"].isin(["mislabeled", "undetermined"])
     assert is_listed[is_wrong].mean() > 0.75
     assert is_wrong[is_listed].mean() > 0.6

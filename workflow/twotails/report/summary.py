@@ -54,8 +54,14 @@ def _estimates(findings: Notes, confusions: pd.DataFrame, examples: int) -> Iter
             yield "Next, answer the spot check, which measures it. Review the undetermined too."
         else:
             yield f"About {rate:.1%} of the labels are wrong ({low:.1%} to {high:.1%})."
-    if findings["expected_precision"] is not None:
-        precision, recall = findings["expected_precision"], findings["expected_recall"]
+    precision = findings["expected_precision"]
+    if precision is not None and findings.get("is_lower_bound"):
+        yield (
+            f"Perhaps {precision:.0%} of those called mislabeled are wrong. Until the spot check "
+            "is answered, that may be far off."
+        )
+    elif precision is not None:
+        recall = findings["expected_recall"]
         of_all = "" if recall is None else f", and to be about {recall:.0%} of all the wrong labels"
         yield f"Expect {precision:.0%} of those called mislabeled to be wrong{of_all}."
     if not confusions.empty:

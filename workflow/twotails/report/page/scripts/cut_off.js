@@ -20,7 +20,9 @@ function setCut(stop) {
   byId("cut").ariaValueText = byId("cut-value").textContent;
   byId("cut-reset").disabled = stop === AUDITS_STOP;
   const expected = precision && [
-    ...[" · expect ", strong(percent(precision)), " to be wrong (precision)"],
+    ...(DATA.isLowerBound
+      ? [" · perhaps ", strong(percent(precision)), " are wrong (precision), though that may be far off"]
+      : [" · expect ", strong(percent(precision)), " to be wrong (precision)"]),
     ...(recall === null ? [] : [", and ", strong(percent(recall)), " of all errors found (recall)"]),
   ];
   const noun = count === 1 ? " suspect" : " suspects";
