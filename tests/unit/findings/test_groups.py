@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 from audits import audit
 from made_up import blobs
 from twotails.checks.evidence import Evidence
-from twotails.checks.findings.overlap import overlaps
+from twotails.checks.findings.overlap import THE_SAME, overlaps
 from twotails.checks.findings.telling_words import telling_words
 from twotails.checks.groups import check
 from twotails.checks.groups.held_out import PENALTY, Ridge
@@ -88,6 +88,14 @@ def test_a_class_under_two_names_is_an_overlap_and_no_error():
     assert groups == []
     assert (pair.label, pair.other_label) == ("3", "0")
     assert "one class. If so, export with --merge 3=0." in pair.description
+
+
+def test_a_few_mixed_rows_do_not_make_two_classes_one():
+    features, labels = blobs([24, 100, 100])
+    labels[:24:2] = 3
+    _, [pair] = found_in(features, labels)
+    assert pair.score > THE_SAME
+    assert "too few to tell whether they are one class" in pair.description
 
 
 def test_telling_words_are_those_that_the_rest_of_the_class_lacks():

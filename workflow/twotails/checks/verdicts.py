@@ -23,7 +23,7 @@ ACTIONS = {
     "typical": "keep",
     "undetermined": "check by hand",
 }
-TWO_NAMES = "its label and its likeliest other class seem to be two names for one class"
+TWO_NAMES = "its label and its likeliest other class may be two names for one class"
 LOWEST_CUT = 0.4
 # From here on a label may well be wrong, and neither "keep" nor "collect more" is safe advice.
 DOUBTED = 0.25

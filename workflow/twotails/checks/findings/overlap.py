@@ -16,6 +16,8 @@ OVERLAPPING, THE_SAME = 0.25, 0.8
 # Even noise, or a weak model, mixes all classes alike.
 TIMES_THE_REST = 3
 FEWEST_AMONG_THE_OTHER, SMALLEST_CLASS = 4, 10
+# With fewer rows among the other class, two that are merely alike can score as one by chance.
+FEWEST_FOR_THE_SAME = 20
 MOST_PAIRS = 200
 
 
@@ -57,11 +59,12 @@ def _mixing(labels: np.ndarray, close: pd.DataFrame) -> pd.Series:
 
 def _describe(old: str, new: str, crossing: int, size: int, score: float) -> str:
     merge = f"export with --merge {shlex.quote(f'{old}={new}')}"
-    advice = (
-        f"They seem to be one class. If so, {merge}."
-        if score > THE_SAME
-        else f"Sharpen the rule that tells them apart, or {merge}."
-    )
+    if score <= THE_SAME:
+        advice = f"Sharpen the rule that tells them apart, or {merge}."
+    elif crossing < FEWEST_FOR_THE_SAME:
+        advice = f"That is too few to tell whether they are one class. If they are, {merge}."
+    else:
+        advice = f"They seem to be one class. If so, {merge}."
     return (
         f"Of the {size:,} examples labelled {old!r} or {new!r}, {crossing:,} lie among those of "
         f"the other class. {advice}"
