@@ -40,6 +40,17 @@ def test_probabilities_are_calibrated_where_classes_overlap():
     assert found.notes["expected_precision"] == pytest.approx(precision, abs=0.07)
 
 
+@pytest.mark.parametrize(
+    ("spread", "is_open", "word"), [(1, False, "Expect"), (3, True, "Perhaps")]
+)
+def test_a_precision_is_promised_only_where_the_share_is_pinned_down(spread, is_open, word):
+    features, truth = blobs([300] * 3, spread=spread)
+    found = audit(features, flip(truth, 0.1))
+    assert found.notes["is_lower_bound"] == is_open
+    assert f"{word} {found.notes['expected_precision']:.0%} of those called" in found.summary
+    assert found.summary.count("of those called") == 1
+
+
 def errors_only_on_hard_cases():
     """A second labeller's mistakes: each is near the boundary, so that none is blatant."""
     rng = np.random.default_rng(0)
@@ -57,8 +68,6 @@ def test_errors_that_are_never_blatant_get_no_all_clear(tmp_path):
     assert found.notes["expected_recall"] is None
     assert f"Up to {high:.1%} of the labels may be wrong." in found.summary
     assert "spot check" in found.summary
-    assert "Expect" not in found.summary
-    assert f"Perhaps {found.notes['expected_precision']:.0%} of those called" in found.summary
     is_listed = found.verdicts["verdict"].isin(["mislabeled", "undetermined"])
     assert is_listed[is_wrong].mean() > 0.75
     assert is_wrong[is_listed].mean() > 0.6
