@@ -134,6 +134,11 @@ def test_the_undetermined_count_for_recall_but_are_never_suspects():
             "Up to 50.0% of the labels may be wrong.",
         ),
         (
+            [0.1, 0.5],
+            "Up to 4 of 8 labels may be wrong",
+            "Up to 50.0% of the labels may be wrong.",
+        ),
+        (
             [0.25, 1],
             "At least 2 of 8 labels are wrong, and far more may be",
             "At least 25.0% of the labels are wrong, and it may be far more.",

@@ -89,6 +89,18 @@ def test_the_precision_is_only_a_guess_where_the_share_is_open(page, tmp_path):
     )
 
 
+def test_a_lower_bound_on_what_is_left_goes_once_the_review_has_found_it(page, tmp_path):
+    findings = {
+        "is_lower_bound": True,
+        "lower_bound_reason": "Why.",
+        "noise_rate_interval": [0.2, 0.75],
+    }
+    page.goto(render_page(store_reviews(tmp_path, findings=findings)).as_uri())
+    assert page.inner_text("#outlook").startswith("Between 2 and 6 wrong labels are left.")
+    page.locator(".card").first.get_by_role("button", name="Accept").click()
+    assert page.inner_text("#outlook").startswith("Up to 5 wrong labels may be left.")
+
+
 def test_the_mouse_decides_and_a_bulk_accept_is_undone_at_once(page):
     page.locator(".card").nth(1).get_by_role("button", name="Keep").click()
     page.click("#accept-all")

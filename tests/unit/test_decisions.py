@@ -7,6 +7,7 @@ import pytest
 import twotails
 from audits import audit, flagged
 from made_up import blobs
+from twotails.report.reviewing import describe_review
 
 # A whole cloud has the wrong label, which the labels alone cannot show, and so do twelve others.
 FEATURES, CLOUDS = blobs([180, 180, 180, 60], spread=0.6)
@@ -63,6 +64,20 @@ def test_answers_measure_the_share_and_find_the_errors_that_are_like_them(first,
     assert flagged(checked)[is_open & IS_WRONG].mean() > 0.9
     assert IS_WRONG[is_open & flagged(checked)].mean() > 0.9
     assert checked.notes["review"]["left"] == pytest.approx(IS_WRONG[is_open].sum(), rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("low", "expected"),
+    [
+        (0, "Up to 40 wrong labels may be left."),
+        (0.6, "Up to 40 wrong labels may be left."),
+        (3, "Between 3 and 40 wrong labels are left."),
+    ],
+)
+def test_an_open_share_gives_a_lower_bound_only_from_a_whole_label(low, expected):
+    review = {"reviewed": 5, "found": 2, "left": 9, "left_interval": [low, 40]}
+    *_, last = describe_review({"review": review, "is_lower_bound": True})
+    assert last.endswith(expected)
 
 
 def test_a_reviewers_word_stands_and_a_later_one_replaces_it(first):

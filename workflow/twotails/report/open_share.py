@@ -6,7 +6,7 @@ NO_LOWER_BOUND, NO_UPPER_BOUND = "0.0%", "100.0%"
 def are_worth_stating(low: float, high: float, examples: int) -> tuple[bool, bool]:
     """Whether each bound rules something out, both as a count and as a rounded share."""
     return (
-        round(low * examples) > 0 and f"{low:.1%}" != NO_LOWER_BOUND,
+        low * examples >= 1 and f"{low:.1%}" != NO_LOWER_BOUND,
         round(high * examples) < examples and f"{high:.1%}" != NO_UPPER_BOUND,
     )
 

@@ -21,7 +21,11 @@ def describe_review(findings: Notes) -> Iterator[str]:
     low, high = review["left_interval"]
     left = f"About {review['left']:,.0f} wrong label(s) are likely left ({low:,.0f} to {high:,.0f})"
     if findings.get("is_lower_bound"):
-        left = f"Between {low:,.0f} and {high:,.0f} wrong labels are left"
+        left = (
+            f"Between {low:,.0f} and {high:,.0f} wrong labels are left"
+            if low >= 1
+            else f"Up to {high:,.0f} wrong labels may be left"
+        )
     yield (
         f"{review['reviewed']:,} example(s) are reviewed, and {review['found']:,} of them newly "
         f"relabelled. {left}."

@@ -40,10 +40,16 @@ function describeOutlook(estimate) {
   const isNews = estimate && estimate.answers > OUTLOOK.answers;
   const likely = isNews ? estimate.share * OUTLOOK.examples - wrong : clamp(byChances, low, high);
   let left = `About ${roughly(likely)} wrong labels are likely left (${roughly(low)} to ${roughly(high)}).`;
-  if (!estimate && DATA.isLowerBound) left = `Between ${roughly(low)} and ${roughly(high)} wrong labels are left.`;
+  if (!estimate && DATA.isLowerBound) left = describeBounds(low, high);
   if (!estimate && byChances > high + 0.5) left = "You have found more wrong labels than the audit expected.";
   const isUnsure = DATA.isLowerBound || byChances < low - 0.5 || byChances > high + 0.5;
   return `${left} ${isUnsure ? describeDoubt(estimate) : describeYield(fresh)}`;
+}
+
+function describeBounds(low, high) {
+  return low >= 1
+    ? `Between ${roughly(low)} and ${roughly(high)} wrong labels are left.`
+    : `Up to ${roughly(high)} wrong labels may be left.`;
 }
 
 function describeDoubt(estimate) {
